@@ -1,18 +1,19 @@
 //! Notes all that a page draws, and draws nothing.
 
-use std::rc::Rc;
-
+use gate_values::fold;
 use hayro::{
     hayro_interpret::{
         BlendMode, ClipPath, Device, DrawMode, DrawProps, FillRule, Image, ImageDrawProps, Paint,
-        SoftMask, StrokeProps,
-        font::{self, GlyphIdentifier, GlyphRun},
-        hayro_cmap::BfString,
+        SoftMask, StrokeProps, font::GlyphRun,
     },
+    hayro_syntax::object::{self, Dict},
     kurbo::{Affine, BezPath, Line, ParamCurve, PathEl, PathSeg, Point, Rect, Shape, Vec2},
 };
 
-use super::drawing::{Clip, Drawing, EM, Fill, Glyph, Letter, Outline, Rgb, Rule};
+use super::{
+    drawing::{Clip, Drawing, EM, Fill, Letter, Outline, Rgb, Rule},
+    fonts::{Fonts, string_of},
+};
 
 /// In points: anything thinner neither hides nor backs a letter.
 const THINNEST_FILL: f64 = 2.0;
@@ -31,19 +32,28 @@ pub(super) struct Ink {
     pub is_plain: bool,
 }
 
-pub(super) struct Canvas {
+pub(super) struct Canvas<'f> {
     drawing: Drawing,
     clips: Vec<Clip>,
     /// The combined effect of the transparency groups that are open.
     groups: Vec<Ink>,
-    /// The last glyph seen under each code of one byte. A standard font finds a glyph's text and
-    /// width by its name, which is slow.
-    glyphs: Vec<Option<(GlyphIdentifier, Rc<Glyph>)>>,
+    fonts: &'f mut Fonts,
+    /// How many spans of marked content are open.
+    spans: usize,
+    actual_text: Option<ActualText>,
     pieces: usize,
 }
 
-impl Canvas {
-    pub(super) fn new(page_box: Rect) -> Self {
+/// An open span that gives the text of its letters. Those within it count for nothing.
+struct ActualText {
+    digits: String,
+    first_letter: usize,
+    /// How many spans are open around it.
+    depth: usize,
+}
+
+impl<'f> Canvas<'f> {
+    pub(super) fn new(page_box: Rect, fonts: &'f mut Fonts) -> Self {
         Self {
             drawing: Drawing {
                 page_box,
@@ -51,12 +61,16 @@ impl Canvas {
             },
             clips: Vec::new(),
             groups: Vec::new(),
-            glyphs: vec![None; 256],
+            fonts,
+            spans: 0,
+            actual_text: None,
             pieces: 0,
         }
     }
 
     pub(super) fn finish(mut self) -> Drawing {
+        self.end_actual_text();
+
         // What was not kept may lie anywhere, so only the rendered page can tell what it hides.
         if self.pieces > MOST_PIECES {
             let unknown = Ink {
@@ -104,28 +118,20 @@ impl Canvas {
         ink
     }
 
-    fn glyph(&mut self, glyph: &font::Glyph) -> Rc<Glyph> {
-        let outline = match glyph {
-            font::Glyph::Outline(outline) => outline,
-            font::Glyph::Type3(drawn) => return Rc::new(read_glyph(glyph, drawn.advance_width())),
+    /// Letters are misnamed if their span says that they are other figures.
+    fn end_actual_text(&mut self) {
+        let Some(span) = self.actual_text.take() else {
+            return;
         };
+        let letters = self.drawing.letters.get_mut(span.first_letter..);
+        let letters = letters.unwrap_or_default();
 
-        let identifier = outline.identifier();
-        let slot = self.glyphs.get_mut(glyph.char_code() as usize);
-        if let Some(Some((cached, known))) = &slot
-            && *cached == identifier
-        {
-            return Rc::clone(known);
+        let drawn = String::from_iter(letters.iter().map(|own| string_of(&own.glyph.text)));
+        if digits(&drawn) != span.digits {
+            for letter in letters.iter_mut().filter(|letter| !letter.is_space()) {
+                letter.glyph = self.fonts.misnamed(&letter.glyph);
+            }
         }
-
-        let read = Rc::new(Glyph {
-            outline: Some(outline.clone()),
-            ..read_glyph(glyph, outline.advance_width())
-        });
-        if let Some(slot) = slot {
-            *slot = Some((identifier, Rc::clone(&read)));
-        }
-        read
     }
 
     pub(super) fn fill(&mut self, bounds: Rect, outline: Option<Outline>, ink: Ink) {
@@ -224,14 +230,14 @@ impl Canvas {
     }
 }
 
-impl<'a> Device<'a> for Canvas {
+impl<'a> Device<'a> for Canvas<'_> {
     fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, mode: &DrawMode) {
         let ink = self.ink_of(&props);
         let is_invisible = matches!(mode, DrawMode::Invisible);
         let clip = self.clip();
 
         for placed in run.glyphs() {
-            let glyph = self.glyph(placed);
+            let glyph = self.fonts.glyph(placed);
             let [a, b, c, d, x, y] = (props.transform * placed.transform()).as_coeffs();
             self.drawing.letters.push(Letter {
                 origin: Point::new(x, y),
@@ -299,16 +305,42 @@ impl<'a> Device<'a> for Canvas {
     fn pop_transparency_group(&mut self) {
         self.groups.pop();
     }
+
+    fn begin_marked_content(&mut self, _: &[u8], properties: Option<&Dict<'_>>) {
+        if self.actual_text.is_none()
+            && let Some(text) = properties.and_then(|own| own.get::<object::String>("ActualText"))
+        {
+            let digits = digits(&text_string(text.as_bytes()));
+            self.actual_text = (!digits.is_empty()).then_some(ActualText {
+                digits,
+                first_letter: self.drawing.letters.len(),
+                depth: self.spans,
+            });
+        }
+        self.spans += 1;
+    }
+
+    fn end_marked_content(&mut self) {
+        self.spans = self.spans.saturating_sub(1);
+        if self.actual_text.as_ref().map(|span| span.depth) == Some(self.spans) {
+            self.end_actual_text();
+        }
+    }
 }
 
-/// A glyph that has no text gives U+FFFD, so that it still stands between its neighbours.
-fn read_glyph(glyph: &font::Glyph, width: Option<f32>) -> Glyph {
-    let width = width.filter(|width| *width > 0.0);
-    Glyph {
-        text: glyph.as_unicode().unwrap_or(BfString::Char('\u{fffd}')),
-        width: width.map_or(EM / 2.0, f64::from),
-        outline: None,
+/// A PDF's text is in UTF-16 after that mark. Its other encodings agree on ASCII.
+fn text_string(bytes: &[u8]) -> String {
+    match bytes.strip_prefix(b"\xfe\xff") {
+        Some(wide) => {
+            let units = wide.as_chunks().0.iter().copied().map(u16::from_be_bytes);
+            String::from_utf16_lossy(&Vec::from_iter(units))
+        }
+        None => String::from_utf8_lossy(bytes).into_owned(),
     }
+}
+
+fn digits(text: &str) -> String {
+    fold::text(text).matches(char::is_numeric).collect()
 }
 
 /// `0 0 400 30 re` is; a frame drawn as one rectangle within another is not.

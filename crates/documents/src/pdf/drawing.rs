@@ -24,11 +24,14 @@ pub(super) struct Drawing {
     pub clip_outlines: Vec<(Outline, Option<usize>)>,
 }
 
+#[derive(Clone)]
 pub(super) struct Glyph {
     pub text: BfString,
     pub width: f64,
     /// `None` in a Type 3 font.
     pub outline: Option<OutlineGlyph>,
+    /// Whether the file contradicts its text.
+    pub is_misnamed: bool,
 }
 
 pub(super) struct Letter {

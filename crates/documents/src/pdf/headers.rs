@@ -34,11 +34,16 @@ fn codestream_pixels(data: &[u8]) -> Option<u64> {
     Some((width * height).saturating_mul(components.div_ceil(4)))
 }
 
-/// Of a box that holds the page and each of its regions.
+/// Of a box that holds the page and each of its regions, or of what its segments decode if that is
+/// more. The sizes of symbols are within the coded data, and each counts as that of a letter.
 pub(super) fn jbig2_pixels(mut data: &[u8]) -> u64 {
+    const SYMBOLS: u64 = 0;
+    const PATTERNS: u64 = 16;
     const PAGE: u64 = 48;
     const END_OF_STRIPE: u64 = 50;
+    const SYMBOL_PIXELS: u64 = 256;
 
+    let mut decoded = 0_u64;
     let mut width = 0;
     let mut height = 0;
     while let Some((kind, length, body)) = segment(data) {
@@ -51,11 +56,42 @@ pub(super) fn jbig2_pixels(mut data: &[u8]) -> u64 {
             4..=7 | 20..=23 | 36..=43 => (field(0), field(3) + field(1)),
             _ => (0, 0),
         };
+        let pixels = match kind {
+            SYMBOLS => new_symbols(body).unwrap_or(0) * SYMBOL_PIXELS,
+            PATTERNS => pattern_pixels(body).unwrap_or(0),
+            // A halftone's grid has a size of its own.
+            20..=23 => (field(0) * field(1)).max(grid_cells(body).unwrap_or(0)),
+            4..=7 | 36..=43 => field(0) * field(1),
+            _ => 0,
+        };
+        decoded = decoded.saturating_add(pixels);
         width = own_width.max(width);
         height = bottom.max(height);
         data = after(body, length);
     }
-    width.saturating_mul(height)
+    width.saturating_mul(height).max(decoded)
+}
+
+/// The count follows the flags, and the places of the pixels that its coding looks at.
+fn new_symbols(dictionary: &[u8]) -> Option<u64> {
+    let flags = number(dictionary, 0, 2)?;
+    let is_huffman = flags & 1 != 0;
+    let places = match flags >> 10 & 3 {
+        _ if is_huffman => 0,
+        0 => 8,
+        _ => 2,
+    };
+    let refinement_places = if flags & 0x1002 == 2 { 4 } else { 0 };
+    number(dictionary, 2 + places + refinement_places + 4, 4)
+}
+
+fn pattern_pixels(dictionary: &[u8]) -> Option<u64> {
+    let each = number(dictionary, 1, 1)? * number(dictionary, 2, 1)?;
+    Some(each * (number(dictionary, 3, 4)? + 1))
+}
+
+fn grid_cells(halftone: &[u8]) -> Option<u64> {
+    Some(number(halftone, 18, 4)? * number(halftone, 22, 4)?)
 }
 
 /// The type and the length of the first segment, and all that follows its header.

@@ -56,7 +56,14 @@ pub(super) struct Encoded<'a> {
 
 impl<'a> Encoded<'a> {
     pub(super) fn of(stream: &Stream<'a>) -> Result<Self, DocumentError> {
-        let filters = Vec::from_iter(filter_names(stream).iter().filter_map(Filter::named));
+        // A picture's own format must come last, or what it gives could grow again.
+        let names = filter_names(stream);
+        let is_picture_format = |name: &Name| Filter::named(name).is_none() && **name != *b"Crypt";
+        if names.iter().rev().skip(1).any(is_picture_format) {
+            return Err(COMPRESSED_TWICE);
+        }
+
+        let filters = Vec::from_iter(names.iter().filter_map(Filter::named));
         match filters.as_slice() {
             [] | [_] | [Filter::Ascii85 | Filter::AsciiHex, _] => Ok(Self {
                 data: stream.raw_data(),
@@ -66,14 +73,23 @@ impl<'a> Encoded<'a> {
         }
     }
 
-    /// The data of a picture in a format that is compressed already.
-    pub(super) fn into_picture(self) -> Result<Cow<'a, [u8]>, DocumentError> {
-        match self.filters.as_slice() {
-            [] => Ok(self.data),
-            [Filter::Ascii85] => Ok(from_ascii85(&self.data).into()),
-            [Filter::AsciiHex] => Ok(from_hex(&self.data).into()),
-            _ => Err(COMPRESSED_TWICE),
+    /// The data of a picture in a format that is compressed already. It may be deflated too,
+    /// unless `limit`, the most bytes to inflate, is 0.
+    pub(super) fn into_picture(self, limit: u64) -> Result<Cow<'a, [u8]>, DocumentError> {
+        let mut data = self.data;
+        for filter in self.filters {
+            data = match filter {
+                Filter::Ascii85 => from_ascii85(&data).into(),
+                Filter::AsciiHex => from_hex(&data).into(),
+                Filter::Flate if limit > 0 => {
+                    let mut inflated = Vec::new();
+                    inflater(&data).take(limit).read_to_end(&mut inflated).ok();
+                    inflated.into()
+                }
+                _ => return Err(COMPRESSED_TWICE),
+            };
         }
+        Ok(data)
     }
 
     /// The most that it can give, which takes no work to tell.
@@ -130,8 +146,7 @@ pub(super) fn fit_in(streams: &[Encoded], each: u64, mut allowance: u64) -> bool
     true
 }
 
-/// A damaged stream counts as far as it inflates.
-pub(super) fn inflated_size(data: &[u8], limit: u64) -> u64 {
+fn inflater(data: &[u8]) -> DeflateDecoder<&[u8]> {
     let deflated = match data {
         [method, flags, rest @ ..]
             if method & 0x0f == 8 && u16::from_be_bytes([*method, *flags]) % 31 == 0 =>
@@ -140,9 +155,13 @@ pub(super) fn inflated_size(data: &[u8], limit: u64) -> u64 {
         }
         _ => data,
     };
+    DeflateDecoder::new(deflated)
+}
 
+/// A damaged stream counts as far as it inflates.
+pub(super) fn inflated_size(data: &[u8], limit: u64) -> u64 {
     let allowance = limit.saturating_add(1);
-    let mut inflated = DeflateDecoder::new(deflated).take(allowance);
+    let mut inflated = inflater(data).take(allowance);
     io::copy(&mut inflated, &mut io::sink()).ok();
     allowance - inflated.limit()
 }

@@ -9,6 +9,7 @@ use hayro::{
 
 use super::{
     drawing::{Drawing, Letter},
+    fonts::Fonts,
     visibility::Sight,
 };
 
@@ -31,7 +32,8 @@ pub(super) fn switched_off(page: &Page, shown: &Drawing) -> Vec<Letter> {
 
     let place = |letter: &Letter| [letter.origin.x, letter.origin.y].map(f64::to_bits);
     let shown: HashSet<_> = shown.letters.iter().map(place).collect();
-    let all = super::interpret(page, no_layers.xref(), &InterpreterCache::new());
+    let mut fonts = Fonts::default();
+    let all = super::interpret(page, no_layers.xref(), &InterpreterCache::new(), &mut fonts);
     let mut letters = all.finish().letters;
     letters.retain(|letter| !shown.contains(&place(letter)));
     letters

@@ -8,7 +8,7 @@ use hayro::hayro_syntax::{
 use memchr::memmem;
 
 use super::{
-    headers,
+    encryption, headers,
     inflation::{COMPRESSED_TWICE, DEFLATE_GROWTH, Encoded, filter_names, fit_in, inflated_size},
 };
 use crate::{DocumentError, image};
@@ -26,14 +26,23 @@ pub(super) fn check_file(bytes: &[u8]) -> Result<(), DocumentError> {
         return Err(DocumentError::Truncated);
     }
 
-    let streams = structure_streams(bytes)?;
+    check_structure(bytes, MOST_INFLATED)
+}
+
+fn check_structure(bytes: &[u8], mut allowance: u64) -> Result<(), DocumentError> {
+    let (starts, streams): (Vec<_>, Vec<_>) = structure_streams(bytes)?.into_iter().unzip();
     let deflated: u64 = streams.iter().map(|data| data.len() as u64).sum();
-    if deflated * DEFLATE_GROWTH > MOST_INFLATED {
-        let mut allowance = MOST_INFLATED;
-        for data in streams {
-            let size = inflated_size(data, allowance);
-            allowance = allowance.checked_sub(size).ok_or(INFLATES_TOO_MUCH)?;
-        }
+    if deflated * DEFLATE_GROWTH <= allowance {
+        return Ok(());
+    }
+
+    let decrypted = encryption::decrypt(bytes, &starts)?;
+    for data in streams
+        .into_iter()
+        .chain(decrypted.iter().map(Vec::as_slice))
+    {
+        let size = inflated_size(data, allowance);
+        allowance = allowance.checked_sub(size).ok_or(INFLATES_TOO_MUCH)?;
     }
     Ok(())
 }
@@ -65,20 +74,35 @@ pub(super) fn pixels(picture: &Stream) -> Result<u64, DocumentError> {
     };
     let mut pixels = side("W", "Width").saturating_mul(side("H", "Height"));
 
-    let data = picture.raw_data();
-    if data.starts_with(b"\xff\xd8\xff")
-        && let Ok(size) = imagesize::blob_size(&data)
-    {
-        pixels = pixels.max(size.width as u64 * size.height as u64);
-    }
+    // A picture within a page's content is measured at each use, and so is never inflated.
+    let limit = picture.dict().obj_id().map_or(0, |_| MOST_INFLATED);
+    let data = || Encoded::of(picture)?.into_picture(limit);
+    let parameters = all_parameters(picture.dict());
 
     for name in filter_names(picture) {
-        let stated_pixels = match &*name {
-            b"JPXDecode" => headers::jpeg2000_pixels,
-            b"JBIG2Decode" => headers::jbig2_pixels,
-            _ => continue,
+        let stated = match &*name {
+            b"DCTDecode" | b"DCT" => imagesize::blob_size(&data()?)
+                .map_or(0, |size| size.width as u64 * size.height as u64),
+            b"JPXDecode" => headers::jpeg2000_pixels(&data()?),
+            b"JBIG2Decode" => {
+                let mut pixels = headers::jbig2_pixels(&data()?);
+                for shared in parameters.iter().filter_map(|own| own.get("JBIG2Globals")) {
+                    let shared = Encoded::of(&shared)?.into_picture(limit)?;
+                    pixels = pixels.saturating_add(headers::jbig2_pixels(&shared));
+                }
+                pixels
+            }
+            b"CCITTFaxDecode" | b"CCF" => {
+                let stated = |key: &str| {
+                    let all = parameters.iter().filter_map(|own| own.get::<f32>(key));
+                    all.fold(0.0, f32::max) as u64
+                };
+                let columns = stated("Columns").max(1728);
+                columns.saturating_mul(side("H", "Height").max(stated("Rows")))
+            }
+            _ => 0,
         };
-        pixels = pixels.max(stated_pixels(&Encoded::of(picture)?.into_picture()?));
+        pixels = pixels.max(stated);
     }
 
     if pixels > image::MOST_PIXELS {
@@ -92,14 +116,18 @@ pub(super) fn is_picture(stream: &Stream) -> bool {
     subtype.is_some_and(|subtype| &*subtype == b"Image")
 }
 
-/// A decoder sets aside a row of the length that the stream states.
-fn check_predictor(stream: &Dict) -> Result<(), DocumentError> {
-    let all_parameters = match stream.get("DecodeParms").or_else(|| stream.get("DP")) {
+/// Those of each of a stream's filters.
+fn all_parameters<'a>(stream: &Dict<'a>) -> Vec<Dict<'a>> {
+    match stream.get("DecodeParms").or_else(|| stream.get("DP")) {
         Some(Object::Dict(only)) => vec![only],
         Some(Object::Array(several)) => several.iter().filter_map(Object::into_dict).collect(),
         _ => Vec::new(),
-    };
-    for parameters in all_parameters {
+    }
+}
+
+/// A decoder sets aside a row of the length that the stream states.
+fn check_predictor(stream: &Dict) -> Result<(), DocumentError> {
+    for parameters in all_parameters(stream) {
         let factors = ["Columns", "Colors", "BitsPerComponent"];
         let factors = factors.map(|key| parameters.get::<f64>(key).unwrap_or(1.0));
         if factors.iter().product::<f64>() > MOST_INFLATED as f64 {
@@ -115,14 +143,16 @@ fn is_truncated(bytes: &[u8]) -> bool {
     from_last_end.is_none_or(|rest| memmem::find(rest, b" obj").is_some())
 }
 
-/// The data of each stream that may hold objects, or the table of their places.
-fn structure_streams(bytes: &[u8]) -> Result<Vec<&[u8]>, DocumentError> {
+/// Each stream that may hold objects, or the table of their places: where its `obj` is, and its
+/// data.
+fn structure_streams(bytes: &[u8]) -> Result<Vec<(usize, &[u8])>, DocumentError> {
     const START: &[u8] = b"stream";
     const END: &[u8] = b"endstream";
 
     let mut streams = Vec::new();
     let mut rest = bytes;
     while let Some(start) = memmem::find(rest, START) {
+        let offset = bytes.len() - rest.len();
         let (dictionary, stream) = rest.split_at(start);
         let (_, stream) = stream.split_at(START.len());
         let length = memmem::find(stream, END).map_or(stream.len(), |end| end + END.len());
@@ -138,8 +168,22 @@ fn structure_streams(bytes: &[u8]) -> Result<Vec<&[u8]>, DocumentError> {
 
         // `#` spells a letter of a name by its code.
         if count(b"/First") + count(b"/Size") + count(b"#") > 0 {
-            streams.push(data.trim_ascii_start());
+            streams.push((offset + own_start, data.trim_ascii_start()));
         }
     }
     Ok(streams)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Its title is 100,000 letters, in an object stream under AES with no password.
+    const ENCRYPTED: &[u8] = include_bytes!("../../tests/pages/encrypted.pdf");
+
+    #[test]
+    fn an_encrypted_object_stream_is_measured_before_the_file_is_opened() {
+        assert_eq!(check_structure(ENCRYPTED, 90_000), Err(INFLATES_TOO_MUCH));
+        assert_eq!(check_structure(ENCRYPTED, 110_000), Ok(()));
+    }
 }

@@ -5,6 +5,9 @@ mod bands;
 mod canvas;
 mod drawing;
 mod embedded;
+mod encoding;
+mod encryption;
+mod fonts;
 mod headers;
 mod inflation;
 mod layers;
@@ -29,6 +32,7 @@ pub(crate) use render::{picture, scan};
 use crate::{Bounds, Document, DocumentError, Format, Hidden, Line, Page, budget::Budget, layout};
 use canvas::Canvas;
 use drawing::Drawing;
+use fonts::Fonts;
 use render::Renderer;
 use visibility::Visibility;
 use words::Words;
@@ -51,6 +55,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Document, DocumentError> {
     let works = pdf.pages().iter().map(|page| meter.page(page));
     let works = works.collect::<Result<Vec<_>, _>>()?;
 
+    let mut fonts = meter.used_fonts;
     let mut document = Document::new(Format::Pdf, Vec::new());
     let cache = InterpreterCache::new();
     let render_cache = RenderCache::new();
@@ -61,12 +66,15 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Document, DocumentError> {
     );
 
     for ((number, page), work) in (1..).zip(pdf.pages().iter()).zip(works) {
-        let mut canvas = interpret(page, pdf.xref(), &cache);
+        let mut canvas = interpret(page, pdf.xref(), &cache, &mut fonts);
         let struck_areas = annotations::draw(page, &mut canvas);
         let drawing = canvas.finish();
 
         let visibility = Visibility::of(&drawing, &comparisons);
         let mut runs = words::runs(&drawing.letters, |letter| visibility.of_letter(letter));
+        if fonts.has_misnamed {
+            words::hide_misnamed(&mut runs);
+        }
         overlay::judge(&mut runs, &visibility, &struck_areas);
         comparisons.check()?;
 
@@ -100,7 +108,12 @@ fn open(bytes: &[u8]) -> Result<Pdf, DocumentError> {
 }
 
 /// `catalog` is the file that says which layers are switched off.
-fn interpret<'a>(page: &PdfPage<'a>, catalog: &'a XRef, cache: &InterpreterCache<'a>) -> Canvas {
+fn interpret<'a, 'f>(
+    page: &PdfPage<'a>,
+    catalog: &'a XRef,
+    cache: &InterpreterCache<'a>,
+    fonts: &'f mut Fonts,
+) -> Canvas<'f> {
     let (width, height) = page.render_dimensions();
     let page_box = Rect::new(0.0, 0.0, width.into(), height.into());
     let mut context = Context::new(
@@ -110,7 +123,7 @@ fn interpret<'a>(page: &PdfPage<'a>, catalog: &'a XRef, cache: &InterpreterCache
         catalog,
         InterpreterSettings::default(),
     );
-    let mut canvas = Canvas::new(page_box);
+    let mut canvas = Canvas::new(page_box, fonts);
     interpret_page(page, &mut context, &mut canvas);
     canvas
 }

@@ -16,6 +16,7 @@ use hayro::{
 
 use super::{
     drawing::Drawing,
+    fonts::Fonts,
     work::{Meter, Work},
 };
 use crate::{Bounds, DocumentError, Line, Page, budget::Budget};
@@ -106,7 +107,8 @@ fn render(bytes: &[u8], index: usize, side: f64) -> Result<(Pixmap, f32), Docume
     let pdf = super::open(bytes)?;
     let page = pdf.pages().get(index).ok_or_else(cannot)?;
     let work = Meter::default().page(page)?;
-    let drawing = super::interpret(page, pdf.xref(), &InterpreterCache::new()).finish();
+    let mut fonts = Fonts::default();
+    let drawing = super::interpret(page, pdf.xref(), &InterpreterCache::new(), &mut fonts).finish();
 
     let renderer = Renderer {
         page,

@@ -85,6 +85,22 @@ pub(super) fn runs(letters: &[Letter], sight_of: impl Fn(&Letter) -> Sight) -> V
     runs
 }
 
+/// Hides each phrase that has a misnamed letter. Hiding less would leave `918,40` of `1 918,40`.
+pub(super) fn hide_misnamed(runs: &mut [Run]) {
+    let is_one_phrase = |a: &Run, b: &Run| {
+        (a.word.middle() - b.word.middle()).abs() < 0.3 * b.word.height()
+            && (-0.85..0.85).contains(&gap(&a.word, &b.word))
+    };
+    for phrase in runs.chunk_by_mut(is_one_phrase) {
+        let mut letters = phrase.iter().flat_map(|run| run.letters);
+        if letters.any(|letter| letter.glyph.is_misnamed) {
+            for run in phrase {
+                run.sight = Sight::Hidden("its font draws other characters than the file names");
+            }
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Words {
     pub shown: Vec<Word>,

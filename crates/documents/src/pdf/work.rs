@@ -9,7 +9,7 @@ use hayro::hayro_syntax::{
     page::{Page, Resources},
 };
 
-use super::{inflation::Encoded, limits};
+use super::{fonts::Fonts, inflation::Encoded, limits};
 use crate::DocumentError;
 
 const MOST_DEPTH: usize = 24;
@@ -95,6 +95,9 @@ pub(super) struct Meter {
     depth: usize,
     streams: HashMap<(ObjectIdentifier, ResourcesKey, State), Work>,
     fonts: HashMap<(Vec<u8>, ResourcesKey), (bool, Work)>,
+    pixels: HashMap<ObjectIdentifier, u64>,
+    /// Those that the pages use.
+    pub used_fonts: Fonts,
 }
 
 impl Meter {
@@ -282,13 +285,25 @@ impl Meter {
     }
 
     fn picture(&mut self, picture: &Stream, state: &State) -> Result<(), DocumentError> {
-        self.page.pixels += limits::pixels(picture)?;
+        self.add_pixels(picture)?;
         for key in ["SMask", "Mask"] {
             if let Some(mask) = picture.dict().get::<Stream>(key) {
-                self.page.pixels += limits::pixels(&mask)?;
+                self.add_pixels(&mask)?;
             }
         }
         self.mark(1, state.fill)
+    }
+
+    /// A picture is measured once, since that may take inflating it.
+    fn add_pixels(&mut self, picture: &Stream) -> Result<(), DocumentError> {
+        let id = picture.dict().obj_id();
+        let pixels = match id.and_then(|id| self.pixels.get(&id)) {
+            Some(known) => *known,
+            None => limits::pixels(picture)?,
+        };
+        self.pixels.extend(id.map(|id| (id, pixels)));
+        self.page.pixels += pixels;
+        Ok(())
     }
 
     fn set_font(
@@ -297,6 +312,7 @@ impl Meter {
         resources: &Resources,
         state: &mut State,
     ) -> Result<(), DocumentError> {
+        self.used_fonts.add(font);
         let encoding = font.get::<Name>("Encoding");
         state.has_wide_codes = font.contains_key("DescendantFonts")
             && encoding.is_some_and(|encoding| encoding.starts_with(b"Identity-"));

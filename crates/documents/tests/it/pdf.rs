@@ -1,12 +1,15 @@
 //! What a PDF's pictures, lines, annotations and layers hide, and which files are too much.
 
 use gate_documents::{Document, DocumentError, read};
+use hayro::hayro_interpret::font::StandardFont;
 
 use crate::lines;
 
 const TEXT: &str = "BT /F 12 Tf 50 100 Td (Pay 918.40) Tj ET";
 const STRUCK: Option<&str> = Some("it is struck out");
 const ILLEGIBLE: Option<&str> = Some("it does not stand out from what is drawn under or over it");
+
+const MISNAMED: Option<&str> = Some("its font draws other characters than the file names");
 
 #[derive(Default)]
 struct File<'a> {
@@ -208,6 +211,7 @@ fn what_draws_itself_over_and_over_is_refused_at_once() {
             "10,000 states",
         ),
         ("", vec![stream("/Filter[/Fl/RL]", "")], "only once"),
+        ("", vec![stream("/Filter[/DCT/Fl]", "")], "only once"),
     ] {
         let file = File {
             content,
@@ -238,6 +242,10 @@ fn a_picture_is_as_large_as_its_own_header_says() {
             ),
             ("JBIG2Decode", page(&size)),
             ("JBIG2Decode", page("00000008ffffffff") + &region),
+            (
+                "JBIG2Decode",
+                format!("00000000 10 00 01 00000007 00ffff{side:08x}"),
+            ),
         ] {
             let keys = format!("/Subtype/Image/Width 8/Height 8/Filter[/ASCIIHexDecode/{filter}]");
             let file = File {
@@ -249,5 +257,117 @@ fn a_picture_is_as_large_as_its_own_header_says() {
             let is_limit = matches!(file.read(), Err(DocumentError::Limit(_)));
             assert_eq!(is_limit, is_refused, "{data}");
         }
+    }
+}
+
+#[test]
+fn a_picture_is_measured_through_its_wrapping_and_its_shared_parts() {
+    for (side, is_refused) in [(8_u16, false), (60_000, true)] {
+        // One stored block of deflate, which holds a JPEG's start and its frame's header.
+        let jpeg = format!("7801 01 0f00 f0ff ffd8 ffc0000b08{side:04x}{side:04x}01011100>");
+        let patterns = format!("00000000 10 00 00 00000007 00ffff{side:08x}>");
+        let fax = format!("/CCF]/DecodeParms[null<</Columns {side}/Rows {side}>>]");
+
+        for (filters, data) in [
+            ("/FlateDecode/DCTDecode]", jpeg.as_str()),
+            (
+                "/JBIG2Decode]/DecodeParms[null<</JBIG2Globals 6 0 R>>]",
+                ">",
+            ),
+            (&fax, ">"),
+        ] {
+            let keys = format!("/Subtype/Image/Width 8/Height 8/Filter[/AHx{filters}");
+            let file = File {
+                content: "/I Do",
+                resources: "/XObject<</I 5 0 R>>",
+                objects: vec![stream(&keys, data), stream("/Filter/AHx", &patterns)],
+                ..File::default()
+            };
+            let is_limit = matches!(file.read(), Err(DocumentError::Limit(_)));
+            assert_eq!(is_limit, is_refused, "{filters}");
+        }
+    }
+}
+
+fn helvetica() -> String {
+    let (program, _) = StandardFont::Helvetica.get_font_data();
+    let digits = (*program).as_ref().iter().map(|byte| format!("{byte:02x}"));
+    stream("/Filter/AHx", &(String::from_iter(digits) + ">"))
+}
+
+#[test]
+fn a_glyph_is_held_to_its_name_in_the_font() {
+    let (program, index) = StandardFont::Helvetica.get_font_data();
+    let program = skrifa::Font::new(program, index).unwrap();
+    let font = "<</Type/Font/Subtype/Type0/Encoding/Identity-H/ToUnicode 6 0 R/DescendantFonts[<<\
+        /Subtype/CIDFontType0/DW 556/FontDescriptor<</FontFile3 7 0 R>>>>]>>";
+
+    for (name, reason) in [("seven", MISNAMED), ("nine", None)] {
+        let code = format!("<{:04x}>", program.glyph_by_name(name).unwrap().to_u32());
+        let file = File {
+            content: &format!("BT /T 12 Tf 50 100 Td {code} Tj /F 12 Tf (18.40) Tj ET"),
+            objects: vec![
+                font.to_owned(),
+                stream("", &format!("1 beginbfchar {code} <0039> endbfchar")),
+                helvetica(),
+            ],
+            ..File::default()
+        };
+        assert_eq!(file.why_hidden(), reason, "{name}");
+    }
+}
+
+#[test]
+fn figures_that_their_font_draws_otherwise_are_hidden() {
+    let map =
+        "1 begincodespacerange <00> <ff> endcodespacerange 1 beginbfchar <37> <0039> endbfchar";
+    let standard = "/Type1/BaseFont/Helvetica";
+    let renamed = format!("{standard}/Encoding<</Differences[55/nine]>>");
+
+    // Code 0x37 is named 9 in each font, and draws a 7 unless the encoding says otherwise.
+    for (font, text, reason) in [
+        (standard, "718.40", MISNAMED),
+        (standard, "7 918.40", MISNAMED),
+        (standard, "918.40", None),
+        (&renamed, "718.40", None),
+        (
+            "/Type1/FontDescriptor<</FontFile3 7 0 R>>",
+            "718.40",
+            MISNAMED,
+        ),
+        ("/Type1/FontDescriptor<</FontFile3 7 0 R>>", "918.40", None),
+        (
+            "/TrueType/Encoding/WinAnsiEncoding/FontDescriptor<</Flags 36/FontFile2 7 0 R>>",
+            "718.40",
+            MISNAMED,
+        ),
+    ] {
+        let widths = format!("/FirstChar 32/LastChar 63/Widths[{}]", "556 ".repeat(32));
+        let file = File {
+            content: &format!("BT /T 12 Tf 50 100 Td ({text}) Tj ET"),
+            objects: vec![
+                format!("<</Type/Font/ToUnicode 6 0 R{widths}/Subtype{font}>>"),
+                stream("", map),
+                helvetica(),
+            ],
+            ..File::default()
+        };
+        assert_eq!(file.why_hidden(), reason, "{text} in {font}");
+    }
+}
+
+#[test]
+fn figures_whose_actual_text_is_another_are_hidden() {
+    for (actual, reason) in [
+        ("(Pay 118.40)", MISNAMED),
+        ("<feff0031>", MISNAMED),
+        ("(Pay 918,40)", None),
+        ("()", None),
+    ] {
+        let file = File {
+            content: &format!("/Span<</ActualText{actual}>>BDC /P BMC EMC {TEXT} EMC"),
+            ..File::default()
+        };
+        assert_eq!(file.why_hidden(), reason, "{actual}");
     }
 }
