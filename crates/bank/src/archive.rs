@@ -2,10 +2,10 @@
 
 use std::io::{Cursor, Read};
 
-use gate_values::{DayOrder, FileKind};
+use gate_values::FileKind;
 use zip::ZipArchive;
 
-use crate::{BankError, Format, MOST_BYTES, SNIFFED, Statement, error::Fault};
+use crate::{BankError, Format, MOST_BYTES, Options, SNIFFED, Statement, error::Fault};
 
 /// Five years of daily statements.
 const MOST_MEMBERS: usize = 2000;
@@ -27,10 +27,7 @@ pub fn open(bytes: &[u8]) -> Option<Archive<'_>> {
 }
 
 /// `None` if it holds no statement.
-pub fn read(
-    mut archive: Archive<'_>,
-    order: Option<DayOrder>,
-) -> Option<Result<Statement, BankError>> {
+pub fn read(mut archive: Archive<'_>, options: Options) -> Option<Result<Statement, BankError>> {
     if !may_hold_statement(&mut archive) {
         return None;
     }
@@ -38,7 +35,7 @@ pub fn read(
         members: MOST_MEMBERS,
         bytes: MOST_BYTES,
     };
-    read_members(archive, order, 1, &mut budget).transpose()
+    read_members(archive, options, 1, &mut budget).transpose()
 }
 
 /// Goes by each member's first bytes, so that any other zip is neither unpacked nor refused.
@@ -62,7 +59,7 @@ struct Budget {
 
 fn read_members(
     mut archive: Archive<'_>,
-    order: Option<DayOrder>,
+    options: Options,
     depth: usize,
     budget: &mut Budget,
 ) -> Result<Option<Statement>, BankError> {
@@ -88,8 +85,8 @@ fn read_members(
         }
 
         let read = match open(&bytes) {
-            Some(inner) => read_members(inner, order, depth + 1, budget),
-            None => crate::read_file(&bytes, order).transpose(),
+            Some(inner) => read_members(inner, options, depth + 1, budget),
+            None => crate::read_file(&bytes, options).transpose(),
         };
         match read.map_err(|error| in_member(&name, error))? {
             Some(statement) => statements.push((name, statement)),

@@ -40,17 +40,19 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
         .map_err(|error| xml_fault(&error, body, line_of(0)))?;
 
     let mut statement = Statement::new(Format::Camt);
+    let mut message_page = None;
     let messages = document
         .descendants()
         .filter(|node| is_message(name(*node)));
     for part in messages.flat_map(|message| message.children()) {
         let line = line_of(part.range().start);
         if name(part) == "GrpHdr" {
-            if let Some((page, is_last)) = pagination(part, line)? {
+            message_page = pagination(part, line)?;
+            if let Some((page, is_last)) = message_page {
                 statement.pages.add_numbered(None, "", page, is_last);
             }
         } else {
-            read_report(part, &line_of, &mut statement)?;
+            read_report(part, message_page, &line_of, &mut statement)?;
         }
     }
     Ok(statement)
@@ -59,12 +61,14 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
 /// Adds what one `Stmt`, `Rpt` or `Ntfctn` says of its account.
 fn read_report(
     report: Node,
+    message_page: Option<(u64, bool)>,
     line_of: &impl Fn(usize) -> u64,
     statement: &mut Statement,
 ) -> Result<(), Fault> {
     let account = find(report, "Acct").and_then(account_id);
     let currency = text_at(report, "Acct/Ccy");
-    if let Some((page, is_last)) = pagination(report, line_of(report.range().start))? {
+    let page = pagination(report, line_of(report.range().start))?;
+    if let Some((page, is_last)) = page {
         let account = account.as_deref();
         statement.pages.add_numbered(account, "", page, is_last);
     }
@@ -74,7 +78,8 @@ fn read_report(
         text_at(report, "FrToDt/ToDtTm"),
     ));
 
-    for (node, is_closing) in booked_balances(report) {
+    let balances = booked_balances(report);
+    for &(node, is_closing) in &balances {
         let line = line_of(node.range().start);
         let mut date = date(node, "Dt", line)?;
         if is_closing {
@@ -88,6 +93,7 @@ fn read_report(
         });
     }
 
+    let first = statement.transactions.len();
     for node in report.children().filter(|node| name(*node) == "Ntry") {
         let mut transaction = entry(node, line_of(node.range().start))?;
         transaction.account.clone_from(&account);
@@ -96,7 +102,37 @@ fn read_report(
         }
         statement.transactions.push(transaction.finish());
     }
+
+    let is_page = page.or(message_page).is_some_and(|page| page != (1, true));
+    if !lists_all_entries(report, &balances, is_page) {
+        return Ok(());
+    }
+    let (closing, opening): (Vec<_>, Vec<_>) =
+        balances.iter().partition(|(_, is_closing)| *is_closing);
+    let read = |&(node, _): &(Node, bool)| amount(node, line_of(node.range().start));
+    let openings = opening.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+    if let Some(last) = closing.last() {
+        let (node, _) = last;
+        statement.check_balance(&openings, first, &read(last)?, line_of(node.range().start));
+    }
     Ok(())
+}
+
+/// Whether a report has every entry between its balances. An intraday one may have only the new
+/// entries, or none, and a page may repeat the balances of the whole statement.
+fn lists_all_entries(report: Node, balances: &[(Node, bool)], is_page: bool) -> bool {
+    let has_interim = balances.iter().any(|(node, _)| code(*node) == "ITBD");
+    if name(report) == "Rpt" {
+        !has_interim && !is_page && find(report, "Ntry").is_some()
+    } else {
+        has_interim || !is_page
+    }
+}
+
+/// A balance's type. The first version has no `CdOrPrtry`.
+fn code<'a>(balance: Node<'a, '_>) -> &'a str {
+    let code = find(balance, "Tp/CdOrPrtry/Cd").or_else(|| find(balance, "Tp/Cd"));
+    code.and_then(|code| code.text()).unwrap_or_default().trim()
 }
 
 /// The page's number, and whether it is the last, from `MsgPgntn`, `StmtPgntn` and their like.
@@ -124,9 +160,7 @@ fn booked_balances<'a, 'input>(report: Node<'a, 'input>) -> Vec<(Node<'a, 'input
     let mut balances = Vec::new();
     let mut interim = Vec::new();
     for node in report.children().filter(|node| name(*node) == "Bal") {
-        // The first version has no `CdOrPrtry`.
-        let code = find(node, "Tp/CdOrPrtry/Cd").or_else(|| find(node, "Tp/Cd"));
-        match code.and_then(|code| code.text()).unwrap_or_default().trim() {
+        match code(node) {
             "OPBD" | "PRCD" => balances.push((node, false)),
             "CLBD" => balances.push((node, true)),
             "ITBD" => interim.push(node),

@@ -1,6 +1,8 @@
 //! CFONB 120: an opening balance (01), entries (04) with their complements (05), and a closing
 //! balance (07).
 
+use std::ops::Range;
+
 use gate_values::{Amount, Date, DayOrder, read_date};
 
 use crate::{Balance, Format, Statement, Transaction, error::Fault, field};
@@ -23,6 +25,8 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
     // The line of the opening balance that is not closed yet.
     let mut opened_at = None;
     let mut account = None;
+    // That balance, and how many transactions came before it.
+    let mut opening = None;
 
     let mut records = records(text).peekable();
     while let Some(record) = records.next() {
@@ -37,12 +41,16 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
             ("01", None) => {
                 opened_at = Some(line);
                 account = record.account();
+                opening = Some((record.amount()?, statement.transactions.len()));
                 statement
                     .balances
                     .push(record.balance(account.clone(), false)?);
             }
             ("07", Some(_)) => {
                 opened_at = None;
+                if let Some((opening, first)) = opening.take() {
+                    statement.check_balance(&[opening], first, &record.amount()?, line);
+                }
                 statement
                     .balances
                     .push(record.balance(account.take(), true)?);
@@ -50,10 +58,13 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
             ("04", Some(_)) => {
                 let mut transaction = record.entry()?;
                 transaction.account.clone_from(&account);
+                let mut span = record.span.clone();
                 let mut remittance = String::new();
                 while let Some(complement) = records.next_if(|next| next.text(1, 2) == "05") {
                     complement.complete(&mut transaction, &mut remittance);
+                    span.end = complement.span.end;
                 }
+                transaction.span = Some(span);
                 transaction.add_description(&remittance);
                 statement.transactions.push(transaction.finish());
             }
@@ -79,16 +90,24 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
 
 struct Record {
     line: u64,
+    /// Its bytes in the file.
+    span: Range<usize>,
     characters: Vec<char>,
 }
 
 /// Some banks put no line break between records, and others trim the blanks that end them.
-fn records(text: &str) -> impl Iterator<Item = Record> {
-    let records = field::lines(text).flat_map(|(line, text)| {
+fn records(file: &str) -> impl Iterator<Item = Record> {
+    let records = field::lines(file).flat_map(move |(line, text)| {
         let mut rest = text.chars();
-        std::iter::repeat_with(move || Record {
-            line,
-            characters: rest.by_ref().take(WIDTH).collect(),
+        let offset = move |rest: &str| rest.as_ptr().addr() - file.as_ptr().addr();
+        std::iter::repeat_with(move || {
+            let start = offset(rest.as_str());
+            let characters = rest.by_ref().take(WIDTH).collect();
+            Record {
+                line,
+                span: start..offset(rest.as_str()),
+                characters,
+            }
         })
         .take_while(|record| !record.characters.is_empty())
     });

@@ -32,6 +32,7 @@ use std::borrow::Cow;
 use encoding_rs::{UTF_8, WINDOWS_1252};
 use gate_values::{
     DayOrder, FileKind,
+    table::Sheet,
     text::{self, NotText},
 };
 
@@ -50,21 +51,31 @@ const SNIFFED: usize = 64 << 10;
 /// `None` means that the bytes are not a statement at all, and `Some(Err(_))` that they are one and
 /// cannot be read. A workbook that cannot be opened is an error, since nothing tells what it held.
 pub fn read(bytes: &[u8]) -> Option<Result<Statement, BankError>> {
-    read_in_order(bytes, None)
+    read_with(bytes, Options::default())
 }
 
-/// As [`read`], with the order of day and month for a table whose own dates do not show it.
-pub fn read_in_order(
-    bytes: &[u8],
-    order: Option<DayOrder>,
-) -> Option<Result<Statement, BankError>> {
+/// What [`read_with`] takes from its caller.
+#[derive(Clone, Copy, Default)]
+pub struct Options<'a> {
+    /// The order of day and month, for a table whose own dates do not show it.
+    pub order: Option<DayOrder>,
+    /// Called for each workbook that holds a statement, before its rows are read.
+    pub screen: Option<&'a Screen<'a>>,
+}
+
+/// Given a workbook and its sheets, it empties the cells that must not be read, or says why it
+/// cannot.
+pub type Screen<'a> = dyn Fn(&[u8], &mut [Sheet]) -> Result<(), String> + 'a;
+
+/// As [`read`], with options.
+pub fn read_with(bytes: &[u8], options: Options) -> Option<Result<Statement, BankError>> {
     match archive::open(bytes) {
-        Some(archive) => archive::read(archive, order),
-        None => read_file(bytes, order),
+        Some(archive) => archive::read(archive, options),
+        None => read_file(bytes, options),
     }
 }
 
-fn read_file(bytes: &[u8], order: Option<DayOrder>) -> Option<Result<Statement, BankError>> {
+fn read_file(bytes: &[u8], options: Options) -> Option<Result<Statement, BankError>> {
     let is_too_large = bytes.len() > MOST_BYTES;
     let head = bytes.get(..SNIFFED).unwrap_or(bytes);
     let sniffed = if is_too_large { head } else { bytes };
@@ -80,12 +91,12 @@ fn read_file(bytes: &[u8], order: Option<DayOrder>) -> Option<Result<Statement, 
         return Some(Err(fault.in_format(format)));
     }
     if is_workbook {
-        let result = table::read_workbook(bytes, order)?;
+        let result = table::read_workbook(bytes, options)?;
         return Some(result.map_err(|fault| fault.in_format(Format::Xlsx)));
     }
 
     match decode(bytes)? {
-        Ok(text) => read_text(&text, order),
+        Ok(text) => read_text(&text, options.order),
         Err(error) => Some(Err(error)),
     }
 }

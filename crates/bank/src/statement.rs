@@ -1,4 +1,4 @@
-use std::{collections::HashSet, fmt};
+use std::{collections::HashSet, fmt, ops::Range};
 
 use gate_values::{Amount, Date, WordList};
 use serde::{Serialize, Serializer};
@@ -14,7 +14,7 @@ pub struct Statement {
     pub format: Format,
     /// One for each entry, in the file's order.
     pub transactions: Vec<Transaction>,
-    /// The opening and closing balances that it states, in the file's order and unchecked, then
+    /// The opening and closing balances that it states, in the file's order, then
     /// those that a table's running balance implies.
     pub balances: Vec<Balance>,
     /// The days that it says it covers.
@@ -23,7 +23,7 @@ pub struct Statement {
     /// A table's rows that name or show a balance, and gave none.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unused_balances: Vec<UnusedBalance>,
-    /// Where a table's signs, stated balances and running balance disagree, in words.
+    /// Where its signs, its marks and its balances disagree, in words.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub conflicts: Vec<String>,
     /// Whether some date could be read with its day and month swapped, and no other date settled
@@ -55,7 +55,11 @@ impl Statement {
     /// that repeats another counts once. `None` if there is none.
     pub fn join(files: impl IntoIterator<Item = (String, Self)>) -> Option<Self> {
         let mut parts = Vec::<(String, Self)>::new();
-        for (name, part) in files {
+        for (name, mut part) in files {
+            // The whole has no one text, and a copy may have other line ends.
+            for entry in &mut part.transactions {
+                entry.span = None;
+            }
             if parts.iter().all(|(_, earlier)| *earlier != part) {
                 parts.push((name, part));
             }
@@ -89,6 +93,29 @@ impl Statement {
     /// row, only those next to a page at hand are known.
     pub fn missing(&self, account: Option<&str>) -> Vec<Missing> {
         self.pages.missing(account)
+    }
+
+    /// Notes a conflict unless the booked transactions from `first` on lead from one of the opening
+    /// balances to the closing one, which is at `line`.
+    pub(crate) fn check_balance(
+        &mut self,
+        openings: &[Amount],
+        first: usize,
+        closing: &Amount,
+        line: u64,
+    ) {
+        let entries = self.transactions.iter().skip(first);
+        let booked = entries.filter(|entry| !entry.is_pending);
+        let moved: Amount = booked.map(|entry| &entry.amount).sum();
+
+        if let Some(opening) = openings.first()
+            && !openings.contains(&(closing.clone() - &moved))
+        {
+            self.conflicts.push(format!(
+                "its balance goes from {opening} to {closing} (line {line}), and the entries \
+                 between make {moved}"
+            ));
+        }
     }
 
     fn first_day(&self) -> Option<Date> {
@@ -142,6 +169,13 @@ pub struct Transaction {
     pub file: Option<String>,
     /// The line where it starts, or its row, from 1.
     pub line: Option<u64>,
+    /// The name of its sheet, in a workbook.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sheet: Option<String>,
+    /// Its bytes in the [decoded](crate::decode) text, in JSON and CFONB, where a line may hold
+    /// several transactions.
+    #[serde(skip)]
+    pub span: Option<Range<usize>>,
 }
 
 impl Transaction {
@@ -166,6 +200,7 @@ impl Transaction {
             is_pending: self.is_pending,
             is_fee: true,
             line: self.line,
+            sheet: self.sheet.clone(),
             ..Self::default()
         }
     }

@@ -40,6 +40,9 @@ pub(crate) struct Anchor {
     pub bounds: Option<[f64; 4]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<u64>,
+    /// The name of a transaction's sheet. `line` is then its row.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sheet: Option<String>,
     #[serde(flatten)]
     pub offsets: Option<Offsets>,
     /// The names of the claims that it is worked out from.
@@ -130,6 +133,7 @@ impl Anchor {
             page: None,
             bounds: None,
             line: None,
+            sheet: None,
             offsets: None,
             operands: Vec::new(),
             currency: None,
@@ -152,6 +156,9 @@ impl Anchor {
 
     /// `transaction 3`, `page 2` or `line 7`.
     pub(crate) fn position(&self) -> Option<String> {
+        if let (Some(sheet), Some(row)) = (&self.sheet, self.line) {
+            return Some(format!("row {row} of {sheet}"));
+        }
         match (self.transaction, self.page, self.line) {
             (Some(number), ..) => Some(format!("transaction {number}")),
             (_, Some(page), _) => Some(format!("page {page}")),

@@ -76,7 +76,7 @@ impl Gate for ProvenanceGate {
 
     const ABOUT: About = About::new(
         "provenance",
-        5,
+        6,
         "Is each extracted value really in its source?",
         rules::ALL,
     )

@@ -7,7 +7,7 @@ use gate_core::{Artifact, Context, Digest, GateError};
 use gate_documents::{Document, DocumentError};
 use serde::Serialize;
 
-use crate::{DateOrder, ProvenanceConfig, ocr};
+use crate::{DateOrder, ProvenanceConfig, in_statement, ocr};
 
 const MOST_DEPTH: usize = 3;
 const MOST_ATTACHMENTS: usize = 100;
@@ -64,10 +64,11 @@ impl Source {
     /// Nothing anchors in a statement that contradicts itself.
     pub(crate) fn refuse_conflict(&self) -> Result<(), GateError> {
         match self.statement().and_then(|own| own.conflicts.first()) {
-            Some(conflict) => Err(unreadable(
-                &self.name,
-                format!("{conflict}; export the whole statement again, with money out negative"),
-            )),
+            Some(conflict) => {
+                let advice = "export the whole statement again, with money out negative";
+                let why = format!("{conflict}; {advice}");
+                Err(unreadable(&self.name, with_unread(why, &self.unread)))
+            }
             None => Ok(()),
         }
     }
@@ -143,6 +144,14 @@ pub(crate) fn unreadable(name: &str, why: impl Display) -> GateError {
     GateError::Input(format!("cannot read {name}: {why}"))
 }
 
+/// What was left out of a statement may be why the rest makes no sense.
+fn with_unread(why: impl Display, unread: &[String]) -> String {
+    match unread.first() {
+        Some(note) => format!("{why} ({note})"),
+        None => why.to_string(),
+    }
+}
+
 enum NotRead {
     /// It is of no kind that can be read, which in an attachment is only a warning.
     Unsupported(DocumentError),
@@ -169,9 +178,9 @@ fn add(
         ))));
     }
 
-    let mut content = read_content(name, bytes, dates)?;
-    let mut attachments = Vec::new();
     let mut unread = Vec::new();
+    let mut content = read_content(name, bytes, dates, &mut unread)?;
+    let mut attachments = Vec::new();
     if let Content::Document(document) = &mut content {
         attachments = std::mem::take(&mut document.attachments);
         unread = std::mem::take(&mut document.unread);
@@ -203,13 +212,22 @@ fn add(
 }
 
 /// A statement is tried first, since most are text and would read as a document too.
-fn read_content(name: &str, bytes: &[u8], dates: Option<DateOrder>) -> Result<Content, NotRead> {
+fn read_content(
+    name: &str,
+    bytes: &[u8],
+    dates: Option<DateOrder>,
+    unread: &mut Vec<String>,
+) -> Result<Content, NotRead> {
     if !gate_documents::is_container(bytes)
-        && let Some(statement) = gate_bank::read_in_order(bytes, dates.map(Into::into))
+        && let Some(statement) =
+            in_statement::hidden::read_shown(bytes, dates.map(Into::into), unread)
     {
         return match statement {
             Ok(statement) => Ok(Content::Statement(statement)),
-            Err(error) => Err(NotRead::Failed(unreadable(name, error))),
+            Err(error) => Err(NotRead::Failed(unreadable(
+                name,
+                with_unread(error, unread),
+            ))),
         };
     }
 

@@ -3,6 +3,8 @@
 mod qonto;
 mod wise;
 
+use std::ops::Range;
+
 use gate_values::{Amount, Date, DecimalMark, json::Document};
 use serde_json::Value;
 
@@ -54,9 +56,13 @@ pub fn read(text: &str, format: Format) -> Option<Result<Statement, Fault>> {
     }
 
     let lines = Lines::of(text);
-    let item = |pointer: &str| Item {
-        value: root.pointer(pointer).unwrap_or(&Value::Null),
-        line: lines.at(document.span(pointer).map_or(0, |span| span.start)),
+    let item = |pointer: &str| {
+        let span = document.span(pointer).unwrap_or_default();
+        Item {
+            value: root.pointer(pointer).unwrap_or(&Value::Null),
+            line: lines.at(span.start),
+            span,
+        }
     };
     if let Some(repeated) = document.repeated_keys().first() {
         return Some(Err(Fault::at(
@@ -104,6 +110,7 @@ fn entry_pointers(root: &Value, at: &str) -> Option<Vec<String>> {
 struct Item<'a> {
     value: &'a Value,
     line: u64,
+    span: Range<usize>,
 }
 
 impl Item<'_> {

@@ -120,6 +120,7 @@ fn entry(item: &Item) -> Result<Transaction, Fault> {
     };
 
     let mut transaction = Transaction::new(field::signed(amount, is_out), item.line);
+    transaction.span = Some(item.span.clone());
     transaction.currency = item.first(&["/currency"]);
     transaction.date = item.date(&["/settled_at", "/emitted_at"])?;
     transaction.account = item.first(&["/bank_account_id"]);

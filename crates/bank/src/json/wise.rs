@@ -40,12 +40,17 @@ pub fn read<'a>(root: &Item, items: impl Iterator<Item = Item<'a>>) -> Result<St
             });
         }
     }
+    if let [opening, closing] = statement.balances.clone().as_slice() {
+        let openings = std::slice::from_ref(&opening.amount);
+        statement.check_balance(openings, 0, &closing.amount, root.line);
+    }
     Ok(statement)
 }
 
 fn entry(item: &Item) -> Result<Transaction, Fault> {
     let amount = field::signed(item.amount("/amount/value")?, item.text("/type") == "DEBIT");
     let mut transaction = Transaction::new(amount, item.line);
+    transaction.span = Some(item.span.clone());
     transaction.currency = item.first(&["/amount/currency"]);
     let fees = item.amount_or_cents("/totalFees/value")?;
     transaction.include_fee(&fees.unwrap_or_default());

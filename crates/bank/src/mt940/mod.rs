@@ -38,6 +38,8 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
     let mut is_interim = false;
     let mut has_entries = false;
     let mut page = None;
+    // The opening balance, and how many transactions came before it.
+    let mut opening = None;
 
     let mut fields = fields(text).into_iter().peekable();
     while let Some(Field { line, tag, lines }) = fields.next() {
@@ -56,6 +58,7 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
                 is_interim = false;
                 has_entries = false;
                 page = None;
+                opening = None;
             }
             "28" | "28C" => page = page_number(first),
             "25" | "25P" => account = field::non_blank(first),
@@ -89,6 +92,11 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
                 } else if tag == "60M" {
                     let previous = page.filter(|page| *page > 1).map(|page| page - 1);
                     statement.pages.starts.push(page_break(previous));
+                }
+                if !is_closing {
+                    opening = Some((amount.clone(), statement.transactions.len()));
+                } else if let Some((opening, first)) = opening.take() {
+                    statement.check_balance(&[opening], first, &amount, line);
                 }
                 statement.balances.push(Balance {
                     account: account.clone(),

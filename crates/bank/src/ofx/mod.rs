@@ -64,6 +64,8 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
                 // The cut explains whatever the last one lacks.
                 if tags.peek().is_some() {
                     let mut transaction = entry(&fields, tag.name == "STMTTRNP", line)?;
+                    let conflict = sign_conflict(value(&fields, "TRNTYPE"), &transaction, line);
+                    statement.conflicts.extend(conflict);
                     transaction.account.clone_from(&account);
                     transaction.currency = transaction.currency.or_else(|| currency.clone());
                     statement.transactions.push(transaction.finish());
@@ -145,6 +147,18 @@ fn entry(fields: &[Tag], is_pending: bool, line: u64) -> Result<Transaction, Fau
         }
     }
     Ok(transaction)
+}
+
+/// Only these types have one direction. A fee or a card payment may be refunded under its own.
+fn sign_conflict(kind: &str, transaction: &Transaction, line: u64) -> Option<String> {
+    let amount = &transaction.amount;
+    let is_out = match kind.to_ascii_uppercase().as_str() {
+        "DEBIT" => true,
+        "CREDIT" => false,
+        _ => return None,
+    };
+    (!amount.is_zero() && amount.is_negative() != is_out)
+        .then(|| format!("the entry at line {line} is marked {kind}, and its amount is {amount}"))
 }
 
 fn value<'a>(fields: &'a [Tag], name: &str) -> &'a str {

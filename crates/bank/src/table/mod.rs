@@ -19,7 +19,7 @@ use gate_values::{
     table::{self, Row, Sheet, TableError},
 };
 
-use crate::{Format, Statement, error::Fault};
+use crate::{Format, Options, Statement, error::Fault};
 use conventions::Conventions;
 use header::Role;
 use layout::Layout;
@@ -82,19 +82,28 @@ fn read_delimited(text: &str, delimiter: u8, order: Option<DayOrder>) -> Result<
     Ok(statement)
 }
 
-pub fn read_workbook(bytes: &[u8], order: Option<DayOrder>) -> Option<Result<Statement, Fault>> {
+pub fn read_workbook(bytes: &[u8], options: Options) -> Option<Result<Statement, Fault>> {
     let mut sheets = match table::sheets(bytes) {
         Ok(sheets) => sheets,
         Err(error) => return Some(Err(fault(error))),
     };
     sheets.retain(|sheet| is_statement(&sheet.rows));
-    (!sheets.is_empty()).then(|| read_sheets(&sheets, order))
+    if let Some(screen) = options.screen
+        && !sheets.is_empty()
+    {
+        if let Err(cause) = screen(bytes, &mut sheets) {
+            return Some(Err(Fault::at(1, cause)));
+        }
+        sheets.retain(|sheet| is_statement(&sheet.rows));
+    }
+    (!sheets.is_empty()).then(|| read_sheets(&sheets, options.order))
 }
 
 fn read_sheets(sheets: &[Sheet], order: Option<DayOrder>) -> Result<Statement, Fault> {
     let mut statement = Statement::new(Format::Xlsx);
     let mut beside = Vec::new();
     for sheet in sheets {
+        let first = statement.transactions.len();
         read_rows(&sheet.rows, None, order, &mut statement, &mut beside).map_err(|fault| {
             match fault {
                 Fault::At(line, cause) => {
@@ -103,6 +112,9 @@ fn read_sheets(sheets: &[Sheet], order: Option<DayOrder>) -> Result<Statement, F
                 other => other,
             }
         })?;
+        for transaction in statement.transactions.iter_mut().skip(first) {
+            transaction.sheet = Some(sheet.name.clone());
+        }
     }
     add_balances(&mut statement, &beside);
     fees::add_transactions(&mut statement, beside);

@@ -107,3 +107,66 @@ fn a_statement_of_an_unusual_shape_is_read_or_refused() {
     assert!(error("!Type:Bank\nD13/01/2025\nT-4.00\nPBaker\n^\n").contains("QIF"));
     assert!(read(b"An amount goes in <TRNAMT>, and <TRNAMT> has a sign.\n\n").is_none());
 }
+
+#[test]
+fn entries_must_lead_from_the_opening_balance_to_the_closing_one() {
+    let camt = |page: &str, closing: &str| {
+        let balance = |code, amount| {
+            format!(
+                "<Bal><Tp><Cd>{code}</Cd></Tp><Amt>{amount}</Amt><CdtDbtInd>CRDT</CdtDbtInd></Bal>"
+            )
+        };
+        let entry = |status| {
+            format!("<Ntry><Amt>3</Amt><CdtDbtInd>DBIT</CdtDbtInd><Sts>{status}</Sts></Ntry>")
+        };
+        let parts = [
+            balance("OPBD", "10"),
+            balance("CLBD", closing),
+            entry("BOOK"),
+            entry("PDNG"),
+        ];
+        format!(
+            "<BkToCstmrStmt><Stmt>{page}{}</Stmt></BkToCstmrStmt>",
+            parts.concat()
+        )
+    };
+    let first_page = "<StmtPgntn><PgNb>1</PgNb><LastPgInd>false</LastPgInd></StmtPgntn>";
+    let mt940 = |side: &str| {
+        format!(
+            ":20:1\n:25:1\n:28C:1\n:60F:C260112EUR10,00\n:61:260113{side}3,00NTRFA\n:62F:C260113EUR7,00\n"
+        )
+    };
+    let cfonb = |amount: &str| {
+        let record = |code, amount| {
+            format!(
+                "{code}30004{:27}130126{:50}00000000000{amount}{:16}\n",
+                "", "", ""
+            )
+        };
+        [
+            record("01", "10{"),
+            record("04", amount),
+            record("07", "07{"),
+        ]
+        .concat()
+    };
+    let ofx = |kind: &str| format!("<OFX><STMTTRN><TRNTYPE>{kind}<TRNAMT>3.00</STMTTRN></OFX>");
+    let wise = |end: u8| {
+        format!(
+            r#"{{"transactions": [{{"type": "DEBIT", "amount": {{"value": -3}}}}],
+            "startOfStatementBalance": {{"value": 10}}, "endOfStatementBalance": {{"value": {end}}}}}"#
+        )
+    };
+
+    for (right, wrong) in [
+        (camt("", "7"), camt("", "13")),
+        (camt(first_page, "1"), camt("", "4")),
+        (mt940("D").repeat(2), mt940("D") + &mt940("C")),
+        (cfonb("03}"), cfonb("03{")),
+        (ofx("FEE"), ofx("DEBIT")),
+        (wise(7), wise(8)),
+    ] {
+        assert_eq!(statement(&right).conflicts, [""; 0], "{right}");
+        assert_eq!(statement(&wrong).conflicts.len(), 1, "{wrong}");
+    }
+}

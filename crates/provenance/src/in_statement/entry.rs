@@ -138,6 +138,10 @@ impl Entry<'_> {
             return String::new();
         };
 
+        if let Some(span) = self.transaction.span.clone() {
+            return single_spaced(file.get(span).unwrap_or_default().lines());
+        }
+
         let first = self.transaction.line.unwrap_or(1) as usize;
         let next = self.statement.transactions.get(self.number);
         let count = match next.and_then(|next| next.line) {
@@ -164,6 +168,7 @@ impl Entry<'_> {
         };
         Anchor {
             line: own.line,
+            sheet: own.sheet.clone(),
             transaction: Some(self.number),
             fresh: Some(self.source.is_fresh),
             is_pending: own.is_pending,

@@ -2,6 +2,7 @@
 
 pub(crate) mod balance;
 mod entry;
+pub(crate) mod hidden;
 pub(crate) mod offsets;
 
 use gate_bank::Statement;

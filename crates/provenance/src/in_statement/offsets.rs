@@ -1,4 +1,4 @@
-//! Where a transaction's lines are in its file.
+//! Where a transaction is in its file.
 
 use std::iter;
 
@@ -9,19 +9,15 @@ use crate::{
     anchor::{Found, Offsets},
 };
 
-/// Gives each anchor in that statement the lines from its transaction's first to the next one's.
-/// The file is decoded once for all of them.
+/// Gives each anchor in that statement its transaction's object or records, or else the lines from
+/// its first to the next one's. The file is decoded once for all of them.
 pub(crate) fn add(source: &Source, statement: &Statement, found: &mut [Found]) {
-    let has_lines = matches!(
-        statement.format,
-        Format::Csv | Format::Mt940 | Format::Ofx | Format::Camt
-    );
     let mut anchors = found
         .iter_mut()
         .flatten()
         .filter(|anchor| anchor.source == source.name && anchor.transaction.is_some())
         .peekable();
-    if !has_lines || anchors.peek().is_none() {
+    if anchors.peek().is_none() {
         return;
     }
     let Some(Ok(text)) = gate_bank::decode(&source.bytes) else {
@@ -39,6 +35,17 @@ pub(crate) fn add(source: &Source, statement: &Statement, found: &mut [Found]) {
         let (Some(line), Some(number)) = (anchor.line, anchor.transaction) else {
             continue;
         };
+        let own = number
+            .checked_sub(1)
+            .and_then(|index| statement.transactions.get(index));
+        if let Some(span) = own.and_then(|own| own.span.as_ref()) {
+            let characters = |end: usize| text.get(..end).map_or(0, |own| own.chars().count());
+            anchor.offsets = Some(Offsets::in_file(
+                characters(span.start)..characters(span.end),
+            ));
+            continue;
+        }
+
         // A fee shares its line with the transaction that it is for.
         let later = statement.transactions.iter().skip(number);
         let next_line = later.filter_map(|next| next.line).find(|next| *next > line);
