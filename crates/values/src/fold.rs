@@ -4,6 +4,7 @@
 //! use gate_values::fold;
 //!
 //! assert_eq!(fold::text("Échéance ﬁxe"), "echeance fixe");
+//! assert_eq!(fold::text("किताब ไม่ 박 が Й Ё"), "किताब ไม่ 박 が й е");
 //! assert_eq!(fold::accents("Échéance"), "Echeance");
 //! assert_eq!(fold::letter('É'), 'e');
 //! assert_eq!(['박', 'が', 'Й', 'ς'].map(fold::letter), ['박', 'が', 'й', 'σ']);
@@ -14,7 +15,8 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 /// Lower case, with no accents. Ligatures and other compatibility forms are spelt out: `ﬁ` gives
-/// `fi`, and `²` gives `2`. `ß` and `œ` are letters of their own, and stay.
+/// `fi`, and `²` gives `2`. `ß` and `œ` are letters of their own, and stay. So do the marks that
+/// spell a word, such as the vowel signs of Hindi and the tone marks of Thai.
 pub fn text(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
@@ -31,7 +33,30 @@ pub fn accents(text: &str) -> String {
 }
 
 fn unaccented(text: &str) -> impl Iterator<Item = char> {
-    text.nfkd().filter(|letter| !is_accent(*letter))
+    let mut base = ' ';
+    let kept = text.nfkd().filter(move |&character| {
+        if is_accent(character) {
+            return !is_optional_mark(base, character);
+        }
+        base = character;
+        true
+    });
+    kept.nfc()
+}
+
+/// Whether a word is the same without this mark on that letter.
+fn is_optional_mark(base: char, mark: char) -> bool {
+    match (base, mark) {
+        // `й`, `ў` and `ї` are letters of their own.
+        ('\u{400}'..='\u{52f}', '\u{306}') | ('і' | 'І', '\u{308}') => false,
+        // The accents that scripts share, the points of Hebrew and Arabic, and variant selectors.
+        _ => matches!(
+            mark,
+            '\u{300}'..='\u{36f}' | '\u{591}'..='\u{6ff}' | '\u{1ab0}'..='\u{1aff}'
+                | '\u{1dc0}'..='\u{1dff}' | '\u{20d0}'..='\u{20ff}' | '\u{fe00}'..='\u{fe2f}'
+                | '\u{e0100}'..='\u{e01ef}'
+        ),
+    }
 }
 
 /// Lower case, with no accent, one character for one, so that positions in a text are kept.

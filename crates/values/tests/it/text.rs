@@ -80,3 +80,15 @@ fn other_files_are_named() {
         assert_eq!(decode(bytes), Err(NotText::OtherKind(kind)));
     }
 }
+
+#[test]
+fn folding_keeps_the_marks_that_spell_a_word() {
+    use gate_values::fold;
+
+    for word in ["किताब", "कुल", "ไม่มี", "தமிழ்", "박서준", "かぎ", "мой", "їжа"]
+    {
+        assert_eq!(fold::text(word), word);
+    }
+    assert_eq!(fold::text("Việt ΟΔΌ Ёж"), "viet οδο еж");
+    assert_eq!(fold::text("جداً"), "جدا");
+}
