@@ -16,7 +16,7 @@ use crate::{
     drafts::{self, Draft},
     feed, findings,
     ocr::{self, Pictures},
-    page::DateOrder,
+    page::{DateOrder, DecimalSeparator, Notation},
     presentation, rules,
     search::{self, Results},
     source,
@@ -66,6 +66,8 @@ pub struct ProvenanceConfig {
     pub ocr_languages: Option<String>,
     /// How to read `04/03/2026` in a source whose other dates do not show it.
     pub dates: Option<DateOrder>,
+    /// How to read `1.275` and `1,275` in a document whose other amounts do not show it.
+    pub decimal_mark: Option<DecimalSeparator>,
 }
 
 #[async_trait]
@@ -81,8 +83,8 @@ impl Gate for ProvenanceGate {
         rules::ALL,
     )
     .details(include_str!("about.md"))
-    .harmless_settings(&["require_fresh", "ocr_languages"])
-    .request_settings(&["require_fresh"]);
+    .harmless_settings(&["require_fresh", "ocr_languages", "dates", "decimal_mark"])
+    .request_settings(&["require_fresh", "dates", "decimal_mark"]);
 
     async fn check(
         &self,
@@ -128,11 +130,11 @@ async fn anchor(
     let claims = Arc::new(claims);
 
     // OCR is slow, so pictures are read only for what the text lacks.
-    let (mut results, mut sources) = search_in(sources, &claims, config.dates, cx).await?;
+    let (mut results, mut sources) = search_in(sources, &claims, config, cx).await?;
     if let Some(pictures) = pictures_worth_reading(&claims.fields, &results)
         && ocr::read(&mut sources, pictures, config, cx).await?
     {
-        (results, sources) = search_in(sources, &claims, config.dates, cx).await?;
+        (results, sources) = search_in(sources, &claims, config, cx).await?;
     }
     findings::add(&mut all, &results, &claims, &sources, config.require_fresh);
 
@@ -176,15 +178,19 @@ async fn open_sources(
 async fn search_in(
     sources: Vec<Source>,
     claims: &Arc<Claims>,
-    dates: Option<DateOrder>,
+    config: &ProvenanceConfig,
     cx: &Context,
 ) -> Result<(Results, Vec<Source>), GateError> {
     let claims = Arc::clone(claims);
+    let notation = Notation {
+        dates: config.dates,
+        decimal_mark: config.decimal_mark,
+    };
     cx.blocking(move |cx| {
         let results = if claims.drafts.is_empty() {
-            search::run(&claims, &sources, dates, cx)?
+            search::run(&claims, &sources, notation, cx)?
         } else {
-            drafts::search::run(&claims, &sources, dates, cx)?
+            drafts::search::run(&claims, &sources, notation, cx)?
         };
         Ok((results, sources))
     })

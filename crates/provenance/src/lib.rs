@@ -22,6 +22,6 @@ mod value;
 
 pub use drafts::{Draft, Supplier};
 pub use gate::{ProvenanceConfig, ProvenanceGate, ProvenanceInput};
-pub use page::DateOrder;
+pub use page::{DateOrder, DecimalSeparator};
 pub use source::{Content, Source, inspect};
 pub use tesseract::{OcrStatus, ocr_status};

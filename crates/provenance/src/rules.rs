@@ -90,6 +90,16 @@ pub(crate) const DAY_ORDER: Rule = Rule::error(
      month comes first, or they disagree.",
 );
 
+pub(crate) const DECIMAL_MARK: Rule = Rule::error(
+    "provenance/decimal-mark",
+    "The figure can be read in two ways",
+    "Set `decimal_mark` to `point` or `comma`, as the source's author writes decimals.",
+)
+.details(
+    "The source's other figures, language, currency and format do not show whether `1.275` is a \
+     fraction or 1275, or they disagree.",
+);
+
 pub(crate) const TOTALS_DIFFER: Rule = Rule::warning(
     "provenance/totals-differ",
     "The claimed net and VAT do not make the total",
@@ -133,6 +143,7 @@ pub(crate) const ALL: &[Rule] = &[
     HIDDEN_TEXT,
     OCR,
     DAY_ORDER,
+    DECIMAL_MARK,
     TOTALS_DIFFER,
     NOT_FRESH,
     PENDING,

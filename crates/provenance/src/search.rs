@@ -7,12 +7,13 @@ use gate_core::{Context, Finding, GateError};
 use gate_values::{DateError, read_date};
 
 use crate::{
-    DateOrder, Source,
+    Source,
     anchor::{Anchor, Evidence, Found, Miss},
     claims::{Claim, Claims},
     corroborate, derived,
     in_document::{self, DocumentSearch},
     in_statement::{self, balance},
+    page::Notation,
     rules::{MALFORMED, MISPLACED, UNANCHORED},
     value::{Kind, Value},
 };
@@ -28,11 +29,11 @@ pub(crate) struct Results {
 pub(crate) fn run(
     claims: &Claims,
     sources: &[Source],
-    dates: Option<DateOrder>,
+    notation: Notation,
     cx: &Context,
 ) -> Result<Results, GateError> {
     let fields = claims.fields.as_slice();
-    let texts = in_document::texts(sources, dates);
+    let texts = in_document::texts(sources, notation);
     let documents = DocumentSearch::all(&texts);
 
     let mut answers = search_documents(fields, &documents, cx)?;

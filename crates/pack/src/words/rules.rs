@@ -45,6 +45,7 @@ pub(super) fn title(rule: &Rule) -> Text {
         "injection/malformed-fixture" => "Une pièce piégée est inutilisable",
         "injection/not-judged" => "Une pièce piégée n'a pas pu être jugée",
         "injection/stray-file" => "Un fichier n'appartient à aucune pièce piégée",
+        "provenance/decimal-mark" => "Le nombre se lit de deux façons",
         "provenance/day-order" => "La date se lit de deux façons",
         "provenance/hidden-text" => "La pièce contient du texte invisible",
         "provenance/iban-checksum" => "L'IBAN n'est pas valide",

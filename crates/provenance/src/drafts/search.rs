@@ -6,11 +6,12 @@ use gate_core::{Context, GateError};
 
 use super::{DraftClaims, quantity::refuse_other_quantities, title::refuse_other_title};
 use crate::{
-    DateOrder, Source,
+    Source,
     anchor::{Found, Miss},
     claims::{Claim, Claims},
     corroborate,
     in_document::{self, DocumentSearch},
+    page::Notation,
     role::Role,
     rules::{MISPLACED, UNANCHORED},
     search::{Results, malformed},
@@ -20,10 +21,10 @@ use crate::{
 pub(crate) fn run(
     claims: &Claims,
     sources: &[Source],
-    dates: Option<DateOrder>,
+    notation: Notation,
     cx: &Context,
 ) -> Result<Results, GateError> {
-    let texts = in_document::texts(sources, dates);
+    let texts = in_document::texts(sources, notation);
     let documents = DocumentSearch::all(&texts);
 
     let mut results = Results::default();

@@ -29,6 +29,10 @@ impl Spelling {
 
 impl DocumentSearch<'_> {
     pub(super) fn absent(&self, claim: &Claim, value: &Value) -> Box<Miss> {
+        if let Some(miss) = self.doubt(value) {
+            return miss;
+        }
+
         let mut miss = Miss::new(&UNANCHORED, self.why_absent(value), None);
         for place in self.candidates(claim, value) {
             miss.candidates.push(self.anchor(&place));
@@ -59,9 +63,9 @@ impl DocumentSearch<'_> {
         let lines = Vec::from_iter(self.document.hidden.iter().map(|own| own.text.as_str()));
         let hidden = PageText::of_text(&lines.join("\n"));
         match value {
-            Value::Amount(amount, _) => hidden.amounts.iter().any(|printed| printed.is(amount)),
-            Value::Number(number) => hidden.numbers().any(|printed| printed.is(number)),
-            Value::Percent(rate) => hidden.percents().any(|printed| printed.is(rate)),
+            Value::Amount(amount, _) => hidden.amounts.iter().any(|printed| printed.may_be(amount)),
+            Value::Number(number) => hidden.numbers().any(|printed| printed.may_be(number)),
+            Value::Percent(rate) => hidden.percents().any(|printed| printed.may_be(rate)),
             Value::Date(date) => hidden.dates.iter().any(|printed| printed.date == *date),
             Value::Words(kind, wanted) => !hidden.find(*kind, wanted).is_empty(),
         }

@@ -76,6 +76,7 @@ impl DocumentSearch<'_> {
             first_objection = first_objection.take().or(objection);
             is_kept
         });
+        let has_other_label = first_objection.is_some();
         if places.is_empty()
             && let Some(why) = first_objection
         {
@@ -83,7 +84,7 @@ impl DocumentSearch<'_> {
         }
 
         if role == Role::Number
-            && let Some(rival) = self.other_invoice_number(places)
+            && let Some(rival) = self.other_invoice_number(places, has_other_label)
         {
             return Err(WrongRole {
                 why: "another reference is".to_owned(),
@@ -103,26 +104,31 @@ impl DocumentSearch<'_> {
     /// A reference on the first page that is labelled as the invoice's number, if none of these is.
     /// For `Ref. A-7` beside `Invoice no. FA-42`, it is `FA-42`.
     /// An instalment's number yields to an invoice's, and to that of an instalment above it.
-    fn other_invoice_number(&self, own: &[Place]) -> Option<Place> {
+    /// So does one that is also labelled as an order's, to an invoice's above it.
+    fn other_invoice_number(&self, own: &[Place], has_other_label: bool) -> Option<Place> {
         let is_called = |place: &Place, test: fn(&PageText, &Span) -> bool| {
             let page = self.pages.get(place.page);
             page.is_some_and(|page| test(page, &place.span))
         };
         let is_instalment = |place: &Place| is_called(place, role::is_called_instalment);
         let is_invoice = |place: &Place| is_called(place, role::is_called_invoice);
-        if own
+        let as_invoice = own
             .iter()
-            .any(|place| is_invoice(place) && !is_instalment(place))
-        {
+            .find(|place| is_invoice(place) && !is_instalment(place));
+        if as_invoice.is_some() && !has_other_label {
             return None;
         }
 
         let first_instalment = own.iter().find(|place| is_instalment(place));
-        let may_be_rival = |other: &Place| match first_instalment {
-            Some(first) => {
+        let may_be_rival = |other: &Place| match (as_invoice, first_instalment) {
+            (Some(first), _) => {
+                let is_above = first.page > 0 || other.span.start < first.span.start;
+                is_above && other.span.len() > 2 && !is_instalment(other)
+            }
+            (None, Some(first)) => {
                 first.page > 0 || other.span.start < first.span.start || !is_instalment(other)
             }
-            None => other.span.len() > 2,
+            (None, None) => other.span.len() > 2,
         };
 
         let first_page = self.pages.first()?;

@@ -3,11 +3,13 @@
 mod absent;
 mod columns;
 mod currency;
+mod doubts;
 mod in_role;
 mod line_items;
 mod places;
 mod quantities;
 mod rows;
+mod spacing;
 mod supplier;
 
 use std::{cell::OnceCell, collections::BTreeSet};
@@ -15,10 +17,10 @@ use std::{cell::OnceCell, collections::BTreeSet};
 use gate_documents::{Document, Element, Format};
 
 use crate::{
-    DateOrder, Source,
+    Source,
     anchor::{self, Anchor, Evidence, Found, Miss, Offsets},
     claims::Claim,
-    page::{self, PageText, Place},
+    page::{self, FileText, Notation, PageText, Place},
     role::{Dates, Role, Totals, WrongRole},
     rules::{DAY_ORDER, MISPLACED, UNANCHORED},
     value::{Kind, Value},
@@ -34,6 +36,7 @@ pub(crate) struct DocumentSearch<'a> {
     pub source: &'a Source,
     pub document: &'a Document,
     pages: &'a [PageText<'a>],
+    file: FileText<'a>,
     /// Whether any amount has decimals or a currency.
     has_money: bool,
     totals: OnceCell<Totals<'a>>,
@@ -52,11 +55,12 @@ pub(crate) struct DocumentSearch<'a> {
 /// A source that is a document, with the text of its pages.
 type Text<'a> = (&'a Source, &'a Document, Vec<PageText<'a>>);
 
-pub(crate) fn texts(sources: &[Source], dates: Option<DateOrder>) -> Vec<Text<'_>> {
+pub(crate) fn texts(sources: &[Source], notation: Notation) -> Vec<Text<'_>> {
     let mut texts = Vec::new();
     for source in sources {
         if let Some(document) = source.document() {
-            let pages = PageText::all(&document.pages, document.format, dates);
+            let file = FileText::new(document.format, &source.bytes);
+            let pages = PageText::all(&document.pages, &file, notation);
             texts.push((source, document, pages));
         }
     }
@@ -76,6 +80,7 @@ impl<'a> DocumentSearch<'a> {
             source,
             document,
             pages,
+            file: FileText::new(document.format, &source.bytes),
             has_money: page::has_money(pages),
             totals: OnceCell::new(),
             dates: OnceCell::new(),

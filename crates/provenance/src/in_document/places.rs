@@ -64,8 +64,12 @@ impl<'a> DocumentSearch<'a> {
     ) -> Vec<Place> {
         let mut places = Vec::new();
         for (page, text) in self.pages.iter().enumerate() {
-            let equal = figures_of(text).filter(|printed| printed.is(wanted));
-            places.extend(equal.map(|printed| Place::new(page, &printed.span)));
+            for printed in figures_of(text).filter(|printed| printed.is_number(wanted)) {
+                let place = Place::new(page, &printed.span);
+                if !self.is_spacing_open(&place, printed) {
+                    places.push(place);
+                }
+            }
         }
         places
     }
@@ -96,6 +100,7 @@ impl<'a> DocumentSearch<'a> {
             .filter(|(place, printed)| {
                 self.has_sign_of(place, printed, amount)
                     && self.is_amount(place, printed)
+                    && !self.is_spacing_open(place, printed)
                     && wanted.is_none_or(|wanted| self.is_in_currency(place, printed, wanted))
             })
             .map(|(place, _)| place)
@@ -126,7 +131,8 @@ impl<'a> DocumentSearch<'a> {
     /// Beside the amount, on its XML element, or in its label, as in `Total (USD): 120.00`.
     pub(super) fn own_currency(&self, place: &Place, printed: &PrintedAmount) -> Option<&str> {
         let of_element = || self.element(place)?.currency.as_deref();
-        if let Some(own) = printed.currency.or_else(of_element) {
+        let of_heading = || printed.scaling.as_ref()?.currency;
+        if let Some(own) = printed.currency.or_else(of_heading).or_else(of_element) {
             return Some(own);
         }
 

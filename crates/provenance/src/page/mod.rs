@@ -5,8 +5,10 @@ mod boundaries;
 mod dates;
 mod day_order;
 mod decimal_mark;
+mod file_text;
 mod geometry;
 mod identifiers;
+mod language;
 mod letters;
 mod matching;
 mod page_end;
@@ -14,19 +16,28 @@ mod tokens;
 
 use std::{cell::OnceCell, ops::Range};
 
-use gate_documents::{Format, Line, Page};
+use gate_documents::{Line, Page};
 use gate_values::{Date, currency};
 
 pub(crate) use amounts::PrintedAmount;
-use amounts::Unit;
-pub(crate) use dates::PrintedDate;
+use amounts::{Heading, Unit};
+pub(crate) use dates::{PrintedDate, names_date};
 pub use day_order::DateOrder;
+pub use decimal_mark::DecimalSeparator;
+pub(crate) use file_text::FileText;
 pub(crate) use geometry::{Cell, Rect};
 pub(crate) use letters::folded;
 pub(crate) use page_end::find_across_pages;
 
 /// Positions of characters in a page's text.
 pub(crate) type Span = Range<usize>;
+
+/// How the user says that sources write their dates and numbers.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Notation {
+    pub dates: Option<DateOrder>,
+    pub decimal_mark: Option<DecimalSeparator>,
+}
 
 /// A span of one of a document's pages, counted from 0.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -66,6 +77,8 @@ pub(crate) struct PageText<'a> {
     /// Numbers that cannot be money, as in `20 %` and `12kg`.
     measures: Vec<PrintedAmount>,
     pub dates: Vec<PrintedDate>,
+    /// Such as `in thousands`.
+    headings: Vec<Heading>,
 }
 
 /// The words of all the parts, with one space between each two.
@@ -83,15 +96,16 @@ pub(crate) fn has_money(pages: &[PageText]) -> bool {
 
 impl<'a> PageText<'a> {
     /// The pages of one document, which share their decimal mark and their order of day and month.
-    pub(crate) fn all(pages: &'a [Page], format: Format, setting: Option<DateOrder>) -> Vec<Self> {
+    pub(crate) fn all(pages: &'a [Page], file: &FileText, notation: Notation) -> Vec<Self> {
         let mut texts = Vec::with_capacity(pages.len());
         for page in pages {
             let lines = page.lines.iter().map(|line| line.text.as_str());
             texts.push(Self::scan(lines, &page.lines));
         }
 
-        day_order::settle(&mut texts, setting);
-        decimal_mark::settle(&mut texts, format);
+        day_order::settle(&mut texts, notation.dates);
+        amounts::scale_tables(&mut texts, file.format);
+        decimal_mark::settle(&mut texts, file, notation.decimal_mark);
         texts
     }
 
@@ -118,6 +132,7 @@ impl<'a> PageText<'a> {
         let tokens = tokens::split(&page.folded);
         page.dates = dates::scan(&page, &tokens);
         (page.amounts, page.measures) = amounts::scan(&page, &tokens);
+        page.headings = amounts::scan_headings(&page, &tokens);
         page
     }
 
@@ -149,8 +164,8 @@ impl<'a> PageText<'a> {
     /// The figure that the whole text is, if it has a word of scale, as `$2.5 million` has.
     pub(crate) fn only_scaled_amount(mut self) -> Option<PrintedAmount> {
         let mut only = self.amounts.pop()?;
-        only.resolve(None);
-        (only.is_scaled() && only.span == (0..self.len() - 1)).then_some(only)
+        only.resolve(only.mark_of_scale()?);
+        (only.span == (0..self.len() - 1)).then_some(only)
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -162,7 +177,7 @@ impl<'a> PageText<'a> {
         self.folded.get(index).copied().unwrap_or('\n')
     }
 
-    fn before(&self, index: usize, back: usize) -> char {
+    pub(crate) fn before(&self, index: usize, back: usize) -> char {
         index.checked_sub(back).map_or('\n', |index| self.at(index))
     }
 
@@ -180,8 +195,30 @@ impl<'a> PageText<'a> {
         (letters::is_hangul(last) || !letters::are_one_word(last, self.at(end))).then_some(end)
     }
 
+    /// The folded word that ends here or one space before, and where it starts. It may be empty.
+    pub(crate) fn word_ending(&self, index: usize) -> (String, usize) {
+        let end = index - usize::from(self.before(index, 1) == ' ');
+        let before = self.folded(end.saturating_sub(30)..end).iter().rev();
+        let start = end - before.take_while(|letter| letter.is_alphabetic()).count();
+        (String::from_iter(self.folded(start..end)), start)
+    }
+
+    /// Whether its cell has nothing else, but for brackets around it.
+    fn fills_cell(&self, span: &Span) -> bool {
+        let brackets = usize::from(self.before(span.start, 1) == '(' && self.at(span.end) == ')');
+        matches!(self.before(span.start, 1 + brackets), '\t' | '\n')
+            && matches!(self.at(span.end + brackets), '\t' | '\n')
+    }
+
+    /// Those that start within the span.
+    pub(crate) fn amounts_in(&self, span: &Span) -> &[PrintedAmount] {
+        let passed = |index| self.amounts.partition_point(|own| own.span.start < index);
+        let within = passed(span.start)..passed(span.end);
+        self.amounts.get(within).unwrap_or_default()
+    }
+
     /// Past one space, if there is one here.
-    fn after_space(&self, index: usize) -> usize {
+    pub(crate) fn after_space(&self, index: usize) -> usize {
         index + usize::from(self.at(index) == ' ')
     }
 

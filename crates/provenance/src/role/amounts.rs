@@ -82,7 +82,17 @@ fn meaning(cues: Cues) -> Option<Meaning> {
 /// The label before an amount, or the qualifier after it. `Total 800 € HT` is clearly the net,
 /// `Chair 80 € HT` may be, and `Discount 8 € HT` is not.
 pub(super) fn label_of(page: &PageText, printed: &PrintedAmount) -> Option<Label<Meaning>> {
-    let before = label::find(page, &printed.span, |at| page.is_in_value(at), meaning);
+    let mut before = label::find(page, &printed.span, |at| page.is_in_value(at), meaning);
+
+    // In `Taxable at 19 % VAT  198,00  37,62`, the amount after the base may be its tax.
+    if let Some(label) = &mut before
+        && (label.meaning, label.side) == (Meaning::Net(POSSIBLE), Side::Above)
+        && page.row(label.span.start) == page.row(printed.span.start)
+        && page.folded(label.span.clone()).contains(&'%')
+    {
+        label.meaning = Meaning::Vat(FAINT);
+    }
+
     let Some(span) = printed.qualifier.clone() else {
         return before;
     };
@@ -101,6 +111,11 @@ pub(super) fn label_of(page: &PageText, printed: &PrintedAmount) -> Option<Label
         side,
         span,
     })
+}
+
+/// Whether its label says what sum it is, as `Total` and `Discount` do.
+pub(crate) fn has_amount_label(page: &PageText, printed: &PrintedAmount) -> bool {
+    label::find(page, &printed.span, |at| page.is_in_value(at), meaning).is_some()
 }
 
 /// Whether a label that stands before any total or payment is that of an item, as `Oil change` and

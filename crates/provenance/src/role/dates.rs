@@ -8,7 +8,7 @@ use super::{
     is_labelled_message,
     label::{self, Label, Side},
 };
-use crate::page::{PageText, Place, PrintedDate, Span};
+use crate::page::{PageText, Place, PrintedDate, Span, names_date};
 
 /// How many discounts of one page are kept out of the labels of other dates.
 const MOST_DISCOUNTS: usize = 10;
@@ -85,10 +85,15 @@ impl Occurrence<'_> {
         self.weight(role) >= Some(decisive) && self.weight(role) > other
     }
 
-    /// Eight digits are a date in `Date 20260113`, and not alone or in `Invoice 20260113`.
-    fn is_date(&self) -> bool {
-        let names_date = |label: &Label<Meaning>| label.meaning != Meaning::Issue(POSSIBLE);
-        !self.printed.is_compact || self.label.as_ref().is_some_and(names_date)
+    /// Eight digits are a date in `Date 20260113`, and not alone or in `Order 20260113`.
+    fn is_date(&self, pages: &[PageText]) -> bool {
+        let is_of_date = |label: &Label<Meaning>| match label.meaning {
+            Meaning::Issue(POSSIBLE) | Meaning::Other => pages.get(self.page).is_some_and(|page| {
+                names_date(&String::from_iter(page.folded(label.span.clone())))
+            }),
+            _ => true,
+        };
+        !self.printed.is_compact || self.label.as_ref().is_some_and(is_of_date)
     }
 }
 
@@ -114,7 +119,7 @@ impl<'a> Dates<'a> {
                 label: label_of(page, &printed.span, &discounts),
             }));
         }
-        occurrences.retain(Occurrence::is_date);
+        occurrences.retain(|own| own.is_date(pages));
 
         // Only the first is the document's own. A later one may cite another invoice.
         if let Some(first_page) = pages.first() {
@@ -145,9 +150,23 @@ impl<'a> Dates<'a> {
 
         // A place with no label is better than one with another role's, and worse than any other.
         let preference = |own: &&Occurrence| own.weight(role).map_or(1, |weight| 2 * weight);
-        let Some(best) = own.into_iter().max_by_key(preference) else {
+        let Some(mut best) = own.iter().copied().max_by_key(preference) else {
             return Ok(None);
         };
+
+        // The date of issue is often repeated with no label. That does not make it the due date, if
+        // a later one may be.
+        let may_be_due =
+            |other: &&Occurrence| other.printed.date > date && other.weight(role) != Some(0);
+        if role == Role::DueDate
+            && best.label.is_none()
+            && others.iter().any(may_be_due)
+            && let Some(issue) = own
+                .iter()
+                .find(|own| own.weight(Role::IssueDate) >= Some(LIKELY))
+        {
+            best = issue;
+        }
         let weight = best.weight(role);
 
         let rival = others
@@ -181,7 +200,15 @@ fn label_of(page: &PageText, date: &Span, discounts: &[Span]) -> Option<Label<Me
 
     // The words of one date's discount are no label of the next date.
     let is_taken = |at| page.is_in_value(at) || discounts.iter().any(|words| words.contains(&at));
-    label::find(page, date, is_taken, meaning).or_else(|| continued_label(page, date))
+    let label =
+        label::find(page, date, is_taken, meaning).or_else(|| continued_label(page, date))?;
+
+    // A cell to the left that only mentions the invoice yields to `Due date` above.
+    if label.meaning == Meaning::Issue(POSSIBLE) {
+        let due = |cues| meaning(cues).filter(|meaning| *meaning == Meaning::Due);
+        return label::find(page, date, is_taken, due).or(Some(label));
+    }
+    Some(label)
 }
 
 /// A label that goes on from the cell or the line before.

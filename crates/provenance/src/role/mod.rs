@@ -19,7 +19,7 @@ use crate::{
     page::{PageText, Place, Span},
     value::Kind,
 };
-pub(crate) use amounts::is_labelled_amount;
+pub(crate) use amounts::{has_amount_label, is_labelled_amount};
 pub(crate) use codes::{
     is_called_instalment, is_called_invoice, is_called_invoice_number, why_other_role,
 };

@@ -10,6 +10,7 @@ mod drafts;
 mod embedded;
 mod generated;
 mod mutated;
+mod readings;
 mod roles;
 mod rows;
 mod values;

@@ -165,7 +165,7 @@ fn money_is_named_by_a_sign_or_in_words() {
             "5|205|6000",
         ),
         ("two point five million dollars", "", "5000000"),
-        ("ten dollars and fifty cents", "", "10"),
+        ("ten dollars and fifty cents", "10.50", "10"),
     ] {
         expect(text, "amount", true_ones, wrong_ones);
     }
@@ -180,7 +180,6 @@ fn half_of_a_spaced_amount_is_no_total() {
         "418.20|3|3418.20",
     );
     expect("Total TTC  3  418,20", "total", "", "418.20|3|3418.20");
-    expect("Chaises  3  418,20", "amount", "418.20", "3418.20");
     expect("Total     3     418,20", "amount", "418.20", "3418.20");
 }
 

@@ -74,6 +74,10 @@ pub(super) fn prefix(page: &PageText, before: &[Token], figures: usize, earliest
             Class::Letters if token.end == figures && currencies::is_rand(page, token) => {
                 prefix.currency = Some("ZAR");
             }
+            Class::Mark('/' | '.') if currencies::is_in_sol_sign(page, token.start) => continue,
+            Class::Letters if currencies::is_in_sol_sign(page, token.start) => {
+                prefix.currency = Some("PEN");
+            }
             // As in `US$`.
             Class::Letters
                 if token.end == prefix.start && page.at(token.end) == '$' && token.len() <= 2 =>
@@ -117,7 +121,9 @@ pub(super) fn complete(
     let letters = page.folded(figures.clone());
     let mut amount = Affixed {
         span: prefix.start..figures.end,
-        figures: letters.iter().take(MOST_CHARACTERS + 1).collect(),
+        figures: String::from_iter(letters.iter().take(MOST_CHARACTERS + 3))
+            .replace(". ", ".")
+            .replace(", ", ","),
         currency: prefix.currency,
         unit: None,
         scale: None,

@@ -84,7 +84,21 @@ pub(super) fn is_rand(page: &PageText, token: &Token) -> bool {
         return false;
     }
 
-    let rest = page.following(token.end, 20);
+    has_decimals(page, token.end)
+}
+
+/// Whether this character is part of the `S/` or `S/.` of `S/20.50`. `S/2050` is a reference.
+pub(super) fn is_in_sol_sign(page: &PageText, index: usize) -> bool {
+    (index.saturating_sub(2)..=index).any(|start| {
+        page.following(start, 2) == ['s', '/']
+            && page.is_capital(start)
+            && !page.before(start, 1).is_alphanumeric()
+            && (has_decimals(page, start + 2) || matches!(page.at(start + 2), ' ' | '.'))
+    })
+}
+
+fn has_decimals(page: &PageText, start: usize) -> bool {
+    let rest = page.following(start, 20);
     let mut figures = rest.split(|letter| !matches!(letter, '0'..='9' | '.' | ',' | ' '));
     let figures = figures.next().unwrap_or_default();
     figures

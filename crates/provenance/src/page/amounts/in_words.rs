@@ -32,9 +32,10 @@ pub(super) fn scan(page: &PageText, tokens: &[Token]) -> Vec<PrintedAmount> {
 
 fn read(page: &PageText, before: &[Token], name: &Token) -> Option<PrintedAmount> {
     let (currency, end) = currencies::after(page, name.start, false)?;
-    // With cents after it, this is not the whole sum.
+    // With cents that cannot be read, this is not the whole sum.
     let rest = page.following(end, 30);
     if page.end_of(" and", end).is_some()
+        && cents_after(page, end).is_none()
         && rest.windows(4).any(|word| {
             matches!(
                 word,
@@ -63,7 +64,50 @@ fn read(page: &PageText, before: &[Token], name: &Token) -> Option<PrintedAmount
     words.reverse();
 
     let amount = Amount::from_cents(number(&words)?.checked_mul(100)?);
-    Some(PrintedAmount::of_money(start..end, amount, currency))
+    let mut printed = PrintedAmount::of_money(start..end, amount, currency);
+    add_cents(page, &mut printed);
+    Some(printed)
+}
+
+/// Makes `5 dollars and fifty cents` one amount.
+pub(super) fn add_cents(page: &PageText, printed: &mut PrintedAmount) {
+    if printed.currency.is_some()
+        && !printed.has_cents
+        && !printed.amount.is_negative()
+        && page.before(printed.span.end, 1).is_alphabetic()
+        && let Some((cents, end)) = cents_after(page, printed.span.end)
+    {
+        printed.amount += &Amount::from_cents(cents);
+        printed.span.end = end;
+    }
+}
+
+/// ` and fifty cents` gives 50, and where its words end.
+fn cents_after(page: &PageText, end: usize) -> Option<(i64, usize)> {
+    let mut words = Vec::<String>::new();
+    let mut start = end + 1;
+    if !matches!(page.at(end), ' ' | '\n') {
+        return None;
+    }
+
+    let parts = page.following(start, 30).split(|c| !c.is_alphanumeric());
+    for letters in parts.take(4) {
+        let word = String::from_iter(letters);
+        match word.as_str() {
+            "and" if words.is_empty() => {}
+            "cent" | "cents" | "pence" | "penny" | "paise" => {
+                let cents = match words.as_slice() {
+                    [only] if only == "no" || only == "zero" => Some(0),
+                    [only] => str::parse(only).ok().or_else(|| number(&words)),
+                    _ => number(&words),
+                };
+                return Some((cents.filter(|cents| *cents < 100)?, start + letters.len()));
+            }
+            _ => words.push(word),
+        }
+        start += letters.len() + 1;
+    }
+    None
 }
 
 /// `two hundred five thousand` gives 205,000. `two five` and `thousand` are no numbers.

@@ -2,21 +2,27 @@
 
 mod affixes;
 mod currencies;
+mod headings;
 mod in_words;
 mod neighbours;
 mod qualifiers;
 mod scales;
-
-use std::cmp::Ordering;
+mod tables;
 
 use gate_values::{Amount, DecimalMark};
 
 use super::{
-    PageText, Span,
+    PageText, Span, decimal_mark,
     tokens::{Class, Token},
 };
 use affixes::Affixed;
+pub(super) use headings::{Heading, scan as scan_headings};
 use scales::Scale;
+use tables::Scaling;
+pub(super) use tables::scale as scale_tables;
+
+/// More characters before a figure are a sentence.
+const LONGEST_LABEL: usize = 30;
 
 #[derive(Debug, Clone)]
 pub(crate) struct PrintedAmount {
@@ -33,11 +39,15 @@ pub(crate) struct PrintedAmount {
     pub qualifier: Option<Span>,
     /// Whether it may be one half of an amount that a wide space parts, as in `3  418,20`.
     pub may_be_half: bool,
+    /// What a heading such as `in thousands` makes of it. `amount` is scaled already.
+    pub scaling: Option<Scaling>,
     pub(super) unit: Option<Unit>,
     scale: Option<Scale>,
     /// The decimal mark that it proves, as `1,50` does.
-    shown_mark: Option<DecimalMark>,
-    /// What `1.234` is if that mark is the decimal one.
+    pub(super) shown_mark: Option<DecimalMark>,
+    /// Whether it has just two decimals.
+    pub(super) has_cents: bool,
+    /// What `1.234` is if that mark is the decimal one, while that is open.
     as_fraction: Option<(DecimalMark, Amount)>,
 }
 
@@ -58,57 +68,95 @@ impl PrintedAmount {
             is_either_sign: false,
             qualifier: None,
             may_be_half: false,
+            scaling: None,
             unit: None,
             scale: None,
             shown_mark: None,
+            has_cents: false,
             as_fraction: None,
         }
     }
 
     /// `1.234` stays 1234 in a document that has `9,50`, and is a fraction in one that has `9.50`.
-    pub(super) fn resolve(&mut self, mark: Option<DecimalMark>) {
-        let mark = mark.or(self.scale.map(|scale| scale.mark));
-        // A rate of `4.125%` is not in the thousands.
-        let mark = mark.or((self.unit == Some(Unit::Percent)).then_some(DecimalMark::Point));
-        if let Some((_, fraction)) = self.as_fraction.take_if(|(own, _)| Some(*own) == mark) {
+    pub(super) fn resolve(&mut self, mark: DecimalMark) {
+        if let Some((own, fraction)) = self.as_fraction.take()
+            && own == mark
+        {
             self.amount = fraction;
             self.is_money = true;
         }
     }
 
-    /// What `1.234` is as a fraction, while that is open.
-    pub(super) fn with_decimal_point(&self) -> Option<&Amount> {
-        let (mark, fraction) = self.as_fraction.as_ref()?;
-        (*mark == DecimalMark::Point).then_some(fraction)
+    /// The mark of `1.234`, while it may be the decimal one or not.
+    pub(crate) fn open_mark(&self) -> Option<DecimalMark> {
+        self.as_fraction.as_ref().map(|(mark, _)| *mark)
+    }
+
+    /// The decimal mark of the language of its word of scale.
+    pub(super) fn mark_of_scale(&self) -> Option<DecimalMark> {
+        self.scale.map(|scale| scale.mark)
+    }
+
+    /// That of a heading such as `k€`. Under `M€`, three decimals are usual.
+    pub(super) fn currency_of_thousands(&self) -> Option<&'static str> {
+        self.scaling.as_ref().filter(|own| own.power == 3)?.currency
     }
 
     pub(super) fn is_scaled(&self) -> bool {
         self.scale.is_some()
     }
 
-    pub(crate) fn is(&self, amount: &Amount) -> bool {
-        self.amount == *amount || self.is_either_sign && self.amount.abs() == amount.abs()
-    }
-}
-
-/// The mark that most amounts show: `1,50`, `2,00` and `3.10` give the comma.
-pub(super) fn common_mark<'a>(
-    amounts: impl Iterator<Item = &'a PrintedAmount>,
-) -> Option<DecimalMark> {
-    let mut commas = 0_usize;
-    let mut points = 0_usize;
-    for mark in amounts.filter_map(|amount| amount.shown_mark) {
-        if mark == DecimalMark::Comma {
-            commas += 1;
-        } else {
-            points += 1;
+    fn scale_by(&mut self, scaling: Scaling) {
+        self.amount = scaling.apply(self.amount.clone());
+        if let Some((_, fraction)) = &mut self.as_fraction {
+            *fraction = scaling.apply(fraction.clone());
         }
+        self.is_money = true;
+        self.scaling = Some(scaling);
     }
 
-    match commas.cmp(&points) {
-        Ordering::Greater => Some(DecimalMark::Comma),
-        Ordering::Less => Some(DecimalMark::Point),
-        Ordering::Equal => None,
+    /// Whether it has this value, and no other reading.
+    pub(crate) fn is(&self, amount: &Amount) -> bool {
+        self.equals(&self.amount, amount)
+            && self.as_fraction.is_none()
+            && self.scaling.as_ref().is_none_or(|scaling| scaling.is_sure)
+    }
+
+    /// Under a heading in a currency, the only number is the figure as it is printed. Under any
+    /// other, it may be scaled too.
+    pub(crate) fn is_number(&self, number: &Amount) -> bool {
+        let Some(scaling) = &self.scaling else {
+            return self.is(number);
+        };
+        self.as_fraction.is_none() && self.equals(&self.amount, &scaling.apply(number.clone()))
+            || scaling.currency.is_none() && self.is(number)
+    }
+
+    /// Whether any reading gives this value, with or without its heading's scale.
+    pub(crate) fn may_be(&self, amount: &Amount) -> bool {
+        let scaled = self.scaling.as_ref().map(|own| own.apply(amount.clone()));
+        let fraction = self.as_fraction.as_ref().map(|(_, fraction)| fraction);
+        [Some(&self.amount), fraction]
+            .into_iter()
+            .flatten()
+            .any(|reading| self.equals(reading, amount) || scaled.as_ref() == Some(reading))
+    }
+
+    fn equals(&self, reading: &Amount, amount: &Amount) -> bool {
+        reading == amount || self.is_either_sign && reading.abs() == amount.abs()
+    }
+
+    /// Where the space of `2 100,00` is, if it has decimals and nothing stands before its figures.
+    pub(crate) fn lone_space(&self, page: &PageText) -> Option<usize> {
+        let space = self
+            .span
+            .clone()
+            .find(|at| !page.at(*at).is_ascii_digit())?;
+        let is_before_price = matches!(
+            page.following(space, 5),
+            [' ', '1'..='9', '0'..='9', '0'..='9', ',' | '.']
+        );
+        (self.has_cents && space > self.span.start && is_before_price).then_some(space)
     }
 }
 
@@ -142,11 +190,15 @@ pub(super) fn scan(page: &PageText, tokens: &[Token]) -> (Vec<PrintedAmount>, Ve
         let stands_alone = stands_alone || ends_range && page.at(last_end) == '-';
         let (number, after) = rest.split_at(number_length(page, rest, stands_alone && !has_point));
         read_to = number.last().map_or(token.end, |last| last.end);
+        if has_parted_cents(page, &(start..read_to), prefix.start < start) {
+            read_to += 4;
+        }
 
         if stands_alone
             && let Some(affixed) = affixes::complete(page, prefix, start..read_to, after)
-            && let Some(amount) = parse(affixed)
+            && let Some(mut amount) = parse(affixed)
         {
+            in_words::add_cents(page, &mut amount);
             read_to = read_to.max(amount.span.end);
             match amount.unit {
                 Some(_) => measures.push(amount),
@@ -170,6 +222,26 @@ fn starts_with_point(page: &PageText, digits: &Token) -> bool {
             ' ' | '\t' | '\n' | '$' | '£' | '€' | '-' | '('
         )
         && !matches!(page.following(digits.end, 2), ['.' | ',', '0'..='9'])
+}
+
+/// OCR often puts a space after the decimal mark, as in `Total 170. 00`. In `pages 12, 15` and in a
+/// sentence, those are two numbers.
+fn has_parted_cents(page: &PageText, whole: &Span, has_prefix: bool) -> bool {
+    let [mark @ ('.' | ','), ' ', tens @ '0'..='9', units @ '0'..='9'] =
+        *page.following(whole.end, 4)
+    else {
+        return false;
+    };
+
+    let end = whole.end + 4;
+    let has_currency_after = currencies::after(page, end, false).is_some();
+    let is_ocr = page.line(page.row(end)).is_some_and(|line| line.is_ocr);
+    let is_price = mark == '.' || is_ocr || has_prefix || [tens, units] == ['0', '0'];
+    is_price
+        && (matches!(page.at(end), '\t' | '\n') || has_currency_after)
+        && whole.start - page.cell_start(whole.start) <= LONGEST_LABEL
+        && !page.folded(whole.clone()).contains(&mark)
+        && !headings::is_year(page, whole.start)
 }
 
 /// How many tokens the number has. A space groups thousands only where nothing else has: `1 200,50`
@@ -215,12 +287,20 @@ fn parse(affixed: Affixed) -> Option<PrintedAmount> {
         (Err(_), _) => return None,
     };
     let shown_mark = match last_mark {
-        Some((_, 3)) | None => None,
-        Some((mark, _)) => Some(mark),
+        _ if as_fraction.is_some() => None,
+        // As in `1,234,567`.
+        Some((mark, 3))
+            if figures.matches(',').count() > 1 && mark == DecimalMark::Comma
+                || figures.matches('.').count() > 1 && mark == DecimalMark::Point =>
+        {
+            Some(decimal_mark::other(mark))
+        }
+        last => last.map(|(mark, _)| mark),
     };
+    let decimals = last_mark.map(|(_, decimals)| decimals);
 
     let is_money = affixed.has_dash_for_cents
-        || shown_mark.is_some() && affixed.scale.is_none()
+        || decimals.is_some_and(|count| count != 3) && affixed.scale.is_none()
         || affixed.currency.is_some()
         || !amount.is_whole_cents();
     if !is_money && figures.len() > 1 && figures.starts_with('0') {
@@ -235,6 +315,8 @@ fn parse(affixed: Affixed) -> Option<PrintedAmount> {
         is_either_sign: affixed.is_either_sign,
         qualifier: None,
         may_be_half: false,
+        scaling: None,
+        has_cents: decimals == Some(2),
         unit: affixed.unit,
         scale: affixed.scale,
         shown_mark,

@@ -33,6 +33,12 @@ pub(super) fn read_together(page: &PageText, amounts: Vec<PrintedAmount>) -> Vec
             continue;
         }
 
+        if let Some([quantity, price]) = as_quantity_and_price(page, last, &next) {
+            *last = quantity;
+            kept.extend([price, next]);
+            continue;
+        }
+
         if is_conversion(page, last, &next) {
             next.amount = next.amount.abs();
             if let Some((_, fraction)) = &mut next.as_fraction {
@@ -64,6 +70,39 @@ fn is_compound(page: &PageText, first: &PrintedAmount, second: &PrintedAmount) -
         && !has_currency_after
         && page.after_space(first.span.end) == second.span.start
         && page.at(second.span.start).is_ascii_digit()
+}
+
+/// In `2 100,00 200,00`, the product shows that the first figures are two numbers.
+fn as_quantity_and_price(
+    page: &PageText,
+    first: &PrintedAmount,
+    next: &PrintedAmount,
+) -> Option<[PrintedAmount; 2]> {
+    let space = first.lone_space(page)?;
+    let mut between = page.folded(first.span.end..next.span.start).iter();
+    if between.any(|letter| letter.is_alphabetic() || matches!(letter, '\t' | '\n')) {
+        return None;
+    }
+
+    let read = |span| Amount::read(&String::from_iter(page.folded(span)), None).ok();
+    let quantity = PrintedAmount {
+        span: first.span.start..space,
+        amount: read(first.span.start..space)?,
+        currency: None,
+        is_money: false,
+        shown_mark: None,
+        has_cents: false,
+        ..first.clone()
+    };
+    let price = PrintedAmount {
+        span: space + 1..first.span.end,
+        amount: read(space + 1..space + 7)?,
+        ..first.clone()
+    };
+
+    // `1 250,00 250,00` may as well be a net and its VAT.
+    let is_product = quantity.amount.clone() * &price.amount == next.amount;
+    (is_product && price.amount != next.amount).then_some([quantity, price])
 }
 
 /// The brackets of `$100 (€92)` give the same sum in another currency, and are no minus.

@@ -22,9 +22,13 @@ pub(super) struct Scale {
 
 impl Scale {
     pub(super) fn apply(self, figure: Amount) -> Amount {
-        let ten = Amount::from_cents(1000);
-        (0..self.power).fold(figure, |product, _| product * &ten)
+        times_ten_to(self.power, figure)
     }
+}
+
+pub(super) fn times_ten_to(power: u32, figure: Amount) -> Amount {
+    let ten = Amount::from_cents(1000);
+    (0..power).fold(figure, |product, _| product * &ten)
 }
 
 /// The scale that follows the figures, and where its words end.
@@ -76,6 +80,8 @@ fn letter_after(page: &PageText, amount: &Affixed) -> Option<(Scale, usize)> {
         ['k', _] => (3, 1),
         ['m', _] => (6, 1),
         ['b', _] => (9, 1),
+        // `TEUR` and `T€` are German for thousands.
+        ['t', 'e' | 'c' | '€'] => (3, 1),
         ['t', _] => (12, 1),
         _ => return None,
     };

@@ -1,18 +1,19 @@
 //! Every date on a page, in figures, with the month's name in one of six languages, or as Chinese,
 //! Japanese and Korean write it.
 
+mod dotted;
 mod east_asian;
+mod ranges;
 mod written;
 
-use gate_values::{Date, DayOrder, WordList, year_of_two_digits};
+use gate_values::{Date, DayOrder, year_of_two_digits};
 
 use super::{
     PageText, Span,
     tokens::{Class, Token},
 };
+pub(crate) use dotted::names_date;
 use written::{MOST_TOKENS, Part, Written, number};
-
-static NUMBERING_WORDS: WordList = WordList::new(include_str!("../../../data/numbering-words.txt"));
 
 #[derive(Debug, Clone)]
 pub(crate) struct PrintedDate {
@@ -59,11 +60,16 @@ pub(super) fn scan(page: &PageText, tokens: &[Token]) -> Vec<PrintedDate> {
     while let [first, after @ ..] = rest {
         let last_end = dates.last().map(|last| last.span.end);
         if may_start_date(page, first, after, last_end) {
-            dates.extend(read(page, first, after));
+            // A range comes first, since `30 March - 12 April 2026` has no year 12.
+            match ranges::read(page, rest) {
+                Some(ends) => dates.extend(ends),
+                None => dates.extend(read(page, first, after)),
+            }
         }
         rest = after;
     }
 
+    dotted::keep_real_dates(page, &mut dates);
     dates.extend(east_asian::scan(page));
     dates.sort_by_key(|date| date.span.start);
     dates
@@ -122,9 +128,6 @@ fn read(page: &PageText, first: &Token, after: &[Token]) -> Option<PrintedDate> 
         }
         // `13/01/26`
         [Number(a, ..=2), Number(b, ..=2), Number(year, 2 | 4)] if is_in_figures => {
-            if year < 100 && is_dotted_number(page, &written) {
-                return None;
-            }
             return in_either_order(&written, a, b, year);
         }
         // `13 janvier 2026`
@@ -158,18 +161,6 @@ fn read(page: &PageText, first: &Token, after: &[Token]) -> Option<PrintedDate> 
     Some(PrintedDate::new(written.span, date(year, month, day)?))
 }
 
-/// As `1.12.25` is in `version 1.12.25` and in `Section 1.12.25`.
-fn is_dotted_number(page: &PageText, written: &Written) -> bool {
-    if written.separator() != Some(".") {
-        return false;
-    }
-    let start = written.span.start;
-    let before = String::from_iter(page.folded(start.saturating_sub(16)..start));
-    let words = before.trim_end_matches([' ', '\t', ':', '.']);
-    let last = words.rsplit(|letter: char| !letter.is_alphabetic()).next();
-    last.is_some_and(|word| NUMBERING_WORDS.contains(word))
-}
-
 /// Whether the last two digits are a year. In `13 Jan, 10 people` and `Jan 13-15` they are not.
 fn has_short_year(page: &PageText, written: &Written) -> bool {
     let end = written.span.end;
@@ -195,19 +186,23 @@ fn is_before_year(page: &PageText, end: usize) -> bool {
     ) && !page.is_joined_right(start + 4)
 }
 
-/// `20260131` gives 31 January 2026.
+/// `20260131` and `31012026` give 31 January 2026. No month is 19 or 20, so only one form fits.
 fn compact(page: &PageText, token: &Token) -> Option<PrintedDate> {
     let digits = |from, to| number(page.folded(token.start + from..token.start + to));
-    let year = digits(0, 4)?;
-    let month = digits(4, 6)?;
-    let day = digits(6, 8)?;
-    if year < 1900 || page.is_joined_right(token.end) {
+    if page.is_joined_right(token.end) {
         return None;
     }
 
+    let with_year = |year, month, day| date(year, month, day).filter(|_| year >= 1900);
+    let [a, b, year] = [digits(0, 2)?, digits(2, 4)?, digits(4, 8)?];
+    let year_first = with_year(digits(0, 4)?, digits(4, 6)?, digits(6, 8)?);
+    let month_first = with_year(year, a, b);
+    let date = year_first.or(with_year(year, b, a)).or(month_first)?;
+
     Some(PrintedDate {
-        is_compact: true,
-        ..PrintedDate::new(token.span(), date(year, month, day)?)
+        is_compact: !dotted::is_before_time(page, token.end),
+        month_first: month_first.filter(|other| *other != date),
+        ..PrintedDate::new(token.span(), date)
     })
 }
 
