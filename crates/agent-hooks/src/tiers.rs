@@ -25,7 +25,7 @@ impl Tiers {
 
     /// The user's tier for a tool, or else the built-in one. Its exact name wins over any pattern,
     /// and of two patterns as long, the higher tier wins.
-    pub(crate) fn of(&self, tool: &str, built_in: Tier) -> Tier {
+    pub fn of(&self, tool: &str, built_in: Tier) -> Tier {
         let canonical = canonical_tool(tool);
         let mut best = None;
         for (pattern, tier) in &self.0 {

@@ -1,10 +1,19 @@
 use std::{path::PathBuf, sync::Arc};
 
 use anyhow::Result;
-use gate_core::{Lang, Scope, log::MemoryLog};
+use gate_core::{
+    Lang, Scope,
+    log::{Log, MemoryLog},
+};
 use gate_engine::{Engine, Project, Registry};
 
-use crate::{Plugin, host::Host, output::Output, settings::Settings};
+use crate::{
+    Plugin,
+    embedded::Stores,
+    host::Host,
+    output::Output,
+    settings::{Location, Settings, Store},
+};
 
 /// What every command works with.
 pub struct App {
@@ -28,6 +37,8 @@ pub struct App {
     /// Who causes the events that the command records.
     pub(crate) actor: String,
     pub(crate) host: Arc<Host>,
+    /// Where stores stay open, in a program that makes many checks.
+    pub(crate) stores: Option<Arc<Stores>>,
 }
 
 impl App {
@@ -74,14 +85,24 @@ impl App {
 
     /// An engine on the store, which is created if need be.
     pub async fn writing_engine(&self) -> Result<Engine> {
-        let store = self.settings.store()?.open().await?;
-        Ok(self.engine().with_log(store.into_log()))
+        let location = self.settings.store()?;
+        let log = match self.open_log(&location) {
+            Some(log) => log,
+            None => self.keep_open(&location, location.open().await?),
+        };
+        Ok(self.engine().with_log(log))
     }
 
     /// An engine on the store, if there is one.
     pub async fn existing_engine(&self) -> Result<Option<Engine>> {
-        let store = self.settings.store()?.open_existing().await?;
-        Ok(store.map(|store| self.engine().with_log(store.into_log())))
+        let location = self.settings.store()?;
+        let mut log = self.open_log(&location);
+        if log.is_none()
+            && let Some(store) = location.open_existing().await?
+        {
+            log = Some(self.keep_open(&location, store));
+        }
+        Ok(log.map(|log| self.engine().with_log(log)))
     }
 
     /// An engine on the store, which reads as empty if there is none.
@@ -95,5 +116,18 @@ impl App {
     /// Every plug-in of this binary.
     pub fn plugins(&self) -> impl Iterator<Item = &dyn Plugin> {
         self.host.plugins()
+    }
+
+    fn open_log(&self, location: &Location) -> Option<Arc<dyn Log>> {
+        let stores = self.stores.as_ref()?;
+        stores.get(self.settings.store.as_deref(), location)
+    }
+
+    fn keep_open(&self, location: &Location, store: Store) -> Arc<dyn Log> {
+        let log = store.into_log();
+        if let Some(stores) = &self.stores {
+            stores.keep(self.settings.store.as_deref(), location, Arc::clone(&log));
+        }
+        log
     }
 }

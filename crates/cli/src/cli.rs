@@ -3,7 +3,9 @@ use std::{ffi::OsString, process::ExitCode, sync::Arc};
 use gate_core::Verdict;
 
 use crate::{
-    Plugin, builtin, families, grammar,
+    Plugin, builtin,
+    embedded::Embedded,
+    families, grammar,
     host::Host,
     output::{self, Output},
 };
@@ -33,6 +35,11 @@ impl Cli {
     pub fn plugin(mut self, plugin: impl Plugin) -> Self {
         self.plugins.push(Box::new(plugin));
         self
+    }
+
+    /// The same gates and settings, for checks that this program makes itself.
+    pub fn embed(self) -> anyhow::Result<Embedded> {
+        Host::new(builtin::around(self.plugins)).map(Embedded::new)
     }
 
     /// Runs the command that this process's arguments name.

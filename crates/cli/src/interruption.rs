@@ -8,9 +8,9 @@ use std::{
 };
 
 /// How long work that has asked for notice may go on after a signal.
-const NOTICE: Duration = Duration::from_secs(2);
+pub(crate) const NOTICE: Duration = Duration::from_secs(2);
 /// A gate that was stopped gets this long to end its children, and is not waited for beyond that.
-const LAST_MOMENT: Duration = Duration::from_millis(300);
+pub(crate) const LAST_MOMENT: Duration = Duration::from_millis(300);
 
 static WANTS_NOTICE: AtomicBool = AtomicBool::new(false);
 

@@ -195,6 +195,7 @@ impl Invocation {
                 .and_then(|folder| dunce::canonicalize(folder).ok()),
             actor: self.actor.clone(),
             host: Arc::clone(&self.host),
+            stores: None,
         })
     }
 

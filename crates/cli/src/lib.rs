@@ -3,10 +3,12 @@
 mod app;
 pub mod args;
 mod builtin;
+mod checking;
 mod cli;
 mod command;
 mod diagnosis;
 pub mod draft;
+pub mod embedded;
 mod families;
 mod gates;
 mod grammar;

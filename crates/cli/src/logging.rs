@@ -11,6 +11,7 @@ use tracing_subscriber::{
     registry::{LookupSpan, Scope},
 };
 
+/// The first call of a process decides the level.
 pub fn start(level: &str) -> Result<()> {
     let level: LevelFilter = level.parse().context("the setting `log`")?;
     tracing_subscriber::fmt()
@@ -18,7 +19,8 @@ pub fn start(level: &str) -> Result<()> {
         .with_writer(std::io::stderr)
         .log_internal_errors(false)
         .event_format(Line)
-        .init();
+        .try_init()
+        .ok();
     Ok(())
 }
 

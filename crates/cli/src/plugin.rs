@@ -65,7 +65,7 @@ pub trait Plugin: Send + Sync + 'static {
 
 /// Makes checks somewhere else than in this process.
 #[async_trait(?Send)]
-pub trait RemoteChecker {
+pub trait RemoteChecker: Send + Sync {
     /// Makes the check. If it needs a person, this waits for one until `stop` is ready.
     async fn check_until(
         &self,

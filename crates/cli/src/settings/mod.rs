@@ -4,6 +4,7 @@
 mod entry;
 mod layers;
 mod schema;
+mod snapshot;
 mod sources;
 mod store;
 pub(crate) mod trust;
@@ -25,6 +26,7 @@ use serde_json::{Map, Value};
 use entry::Entry;
 pub(crate) use layers::{Layers, NamedFile};
 pub use schema::{Schema, Table};
+pub(crate) use snapshot::Snapshot;
 pub use sources::{assignment, duration};
 pub use store::{Location, Store};
 

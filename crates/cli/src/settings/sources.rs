@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::{Schema, entry::Entry, store};
 
-const MOST_FILE_BYTES: u64 = 1 << 20;
+pub(super) const MOST_FILE_BYTES: u64 = 1 << 20;
 
 pub(super) struct File {
     pub entries: Vec<Entry>,

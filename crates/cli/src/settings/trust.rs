@@ -137,7 +137,7 @@ pub fn revoke(file: &Path) -> Result<()> {
 }
 
 /// Trust is given to one content at one path: the same text elsewhere would name other programs.
-fn record_of(file: &Path) -> Result<PathBuf> {
+pub(super) fn record_of(file: &Path) -> Result<PathBuf> {
     let name = Digest::of(file.as_os_str().as_encoded_bytes()).to_string();
     Ok(config_folder()?.join("trusted").join(name))
 }

@@ -7,7 +7,7 @@ use clap::{
     Arg, ArgAction, ArgMatches, Args as _, FromArgMatches, ValueHint, error::ErrorKind,
     value_parser,
 };
-use gate_core::{About, Descriptor, Mode, Scope, Verdict};
+use gate_core::{Descriptor, Scope, Verdict};
 use gate_engine::{Engine, Registry};
 use serde_json::Value;
 
@@ -71,9 +71,8 @@ enum Checker {
 }
 
 async fn run(args: Args, app: &App) -> Result<Verdict> {
-    let about = app.registry.get(&args.gate)?.about();
     let scope = app.scope(args.options.session, args.options.stage);
-    let checker = checker(&about, &scope, app).await?;
+    let checker = checker(&args.gate, &scope, app).await?;
 
     let mut check = app.settings.check(&args.gate)?;
     let mut opener = Opener::default();
@@ -91,57 +90,23 @@ async fn run(args: Args, app: &App) -> Result<Verdict> {
             Checker::Remote(remote) => remote.check_until(check, &scope, stop).await,
         }
     };
-    if is_interrupted.into_inner() {
-        for plugin in app.plugins() {
-            plugin.abandon_check(&report, &scope, app).await?;
-        }
-    }
+    app.conclude_check(&report, &scope, is_interrupted.into_inner())
+        .await?;
 
-    if report.mode == Mode::Shadow && report.session.is_none() {
-        output::warn(
-            "this verdict is neither shown nor recorded; shadow mode needs a `--session` and a \
-             working store",
-        );
-    }
     let verdict = report.verdict();
     let options = app.report_options(args.options.all);
     app.output.reports(&[report], options)?;
     Ok(verdict)
 }
 
-async fn checker(about: &About, scope: &Scope, app: &App) -> Result<Checker> {
-    for plugin in app.plugins() {
-        if let Some(remote) = plugin.remote_checker(about.name, app)? {
-            return Ok(Checker::Remote(remote));
-        }
+async fn checker(gate: &str, scope: &Scope, app: &App) -> Result<Checker> {
+    if let Some(remote) = app.remote_checker(gate)? {
+        return Ok(Checker::Remote(remote));
     }
     if app.has_server_flag {
         output::warn_of_unused_server();
     }
-    if scope.session.is_none() && !about.is_stateful() {
-        return Ok(Checker::Local(engine_for_acknowledgements(app).await));
-    }
-    match app.writing_engine().await {
-        Ok(engine) => Ok(Checker::Local(engine)),
-        // With no log the check ends in an error, which such a gate only shows.
-        Err(error) if about.is_display_only() => {
-            output::warn(&format!("{error:#}"));
-            Ok(Checker::Local(app.engine()))
-        }
-        Err(error) => Err(error),
-    }
-}
-
-/// Without its acknowledgements a check is only stricter, so an unusable store does not stop it.
-async fn engine_for_acknowledgements(app: &App) -> Engine {
-    match app.existing_engine().await {
-        Ok(Some(engine)) => engine,
-        Ok(None) => app.engine(),
-        Err(error) => {
-            output::warn(&format!("acknowledgements do not apply: {error:#}"));
-            app.engine()
-        }
-    }
+    app.checking_engine(gate, scope).await.map(Checker::Local)
 }
 
 /// The engine awaits this only once the check needs a person.

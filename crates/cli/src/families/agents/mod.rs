@@ -3,6 +3,7 @@
 mod approvals;
 mod authority;
 mod grant;
+mod guard;
 mod hook;
 mod mcp;
 mod own_files;
