@@ -46,6 +46,7 @@ const CRATES: &[(&str, Layer)] = &[
     ("gate-server", Front),
     ("gate-tui", Front),
     ("gate-cli", Front),
+    ("gate-python", Front),
 ];
 
 /// Of no layer: only tests use it.

@@ -24,7 +24,7 @@ pub fn check(no_package: bool) -> Result<()> {
     // A packaged crate is known by its version alone, so a kept build folder could hold an old one.
     let built = tempfile::tempdir_in(workspace::root().join("target"))?;
     let mut package = cargo(&["package", "--workspace", "--exclude", "xtask", "--locked"]);
-    package.args(["--exclude", "own_binary"]);
+    package.args(["--exclude", "own_binary", "--exclude", "gate-python"]);
     package.arg("--target-dir").arg(built.path());
     output(package.env("CARGO_PROFILE_DEV_DEBUG", "false"))?;
     println!("every crate builds from its package");

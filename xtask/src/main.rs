@@ -18,6 +18,7 @@ mod invoice;
 mod json;
 mod peers;
 mod postgres;
+mod python;
 mod qa;
 mod served;
 mod workspace;
@@ -84,6 +85,13 @@ enum Task {
         #[arg(long)]
         no_package: bool,
     },
+    /// Build the Python package's wheel under target/wheels, install it outside the checkout, and
+    /// test, lint and type-check it
+    Python {
+        /// Test this wheel, and build none
+        #[arg(long)]
+        wheel: Option<PathBuf>,
+    },
     /// Build each gate crate of the last commit from outside the workspace, and test examples/embed
     Embed,
     /// Compile the documented examples of commit 3911cc2 against the last commit
@@ -130,6 +138,7 @@ fn run(task: Task) -> Result<()> {
         Task::Docs { check } => docs::run(check),
         Task::Dist => print_path(&dist::archive()?),
         Task::Install { no_package } => install::check(no_package),
+        Task::Python { wheel } => python::check(wheel),
         Task::Embed => embed::check(),
         Task::OldExamples => embed::old_examples::check(),
         Task::Api { check } => api::run(check),

@@ -11,7 +11,7 @@ use anyhow::Result;
 
 use crate::workspace::{self, output};
 
-const PYTHON_IN_VENV: &str = if cfg!(windows) {
+pub const PYTHON_IN_VENV: &str = if cfg!(windows) {
     "Scripts/python"
 } else {
     "bin/python"

@@ -14,6 +14,7 @@ mod limits;
 mod measure;
 mod month_end;
 mod provenance;
+mod python;
 mod server;
 
 use std::{
@@ -43,6 +44,7 @@ const USUAL: &[(&str, Benchmark)] = &[
     ("month-end", month_end::run),
     ("evals", evals::run),
     ("server", server::run),
+    ("python", python::run),
     ("limits", limits::run),
 ];
 
