@@ -10,10 +10,9 @@ pub(crate) const KEY: &str = "brief_echo";
 const MOST_ITEMS: usize = 1000;
 const MOST_BYTES: usize = 1 << 20;
 
-/// The block's keys, without their case or punctuation.
-const FILES: &str = "referencedfiles";
+const FILES: &str = "referenced_files";
 const SYMBOLS: &str = "symbols";
-const CRITERIA: &str = "acceptancecriteria";
+const CRITERIA: &str = "acceptance_criteria";
 
 pub(crate) struct Echo {
     pub(crate) files: Vec<String>,
@@ -36,9 +35,9 @@ impl Echo {
 
     pub(crate) fn check_limits(&self, plan_name: &str) -> Result<(), GateError> {
         for (key, list) in [
-            ("referenced_files", &self.files),
-            ("symbols", &self.symbols),
-            ("acceptance_criteria", &self.criteria),
+            (FILES, &self.files),
+            (SYMBOLS, &self.symbols),
+            (CRITERIA, &self.criteria),
         ] {
             let bytes: usize = list.iter().map(String::len).sum();
             if list.len() > MOST_ITEMS || bytes > MOST_BYTES {
@@ -58,9 +57,15 @@ fn has_a_list(block: &Value) -> bool {
     is_list(FILES) || is_list(SYMBOLS) || is_list(CRITERIA)
 }
 
+/// The key may have another case or punctuation, as `acceptanceCriteria` has.
 fn get<'a>(block: &'a Value, wanted: &str) -> Option<&'a Value> {
     let fields = block.as_object()?;
-    let (_, value) = fields.iter().find(|(key, _)| bare_key(key) == wanted)?;
+    if let Some(value) = fields.get(wanted) {
+        return Some(value);
+    }
+    let is_usual = |key: &str| [FILES, SYMBOLS, CRITERIA].contains(&key);
+    let mut others = fields.iter().filter(|(key, _)| !is_usual(key));
+    let (_, value) = others.find(|(key, _)| bare_key(key) == bare_key(wanted))?;
     Some(value)
 }
 

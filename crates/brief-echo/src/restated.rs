@@ -1,6 +1,6 @@
 //! Sets the criteria of a `brief_echo` block against those of the brief.
 
-use std::cmp::Reverse;
+use std::{cell::OnceCell, cmp::Reverse};
 
 use foldhash::HashMap;
 
@@ -23,9 +23,13 @@ pub(crate) fn coverage(brief: &Brief, text: &str, items: &[String]) -> Coverage 
         return coverage;
     }
 
+    let criteria = brief.criteria.iter().enumerate().zip(&coverage.fates);
+    let missing = criteria.filter(|(_, fate)| fate.mention == Mention::None);
     let mut matcher = Matcher {
         brief,
-        quotes: Quotes::of(&brief.criteria, text),
+        text,
+        missing: Quotes::of(missing.map(|(criterion, _)| criterion), text),
+        all: OnceCell::new(),
         ids: Ids::of(brief),
         coverage,
     };
@@ -55,7 +59,11 @@ fn carry_copies<'a>(brief: &Brief, items: &'a [String], coverage: &mut Coverage)
 
 struct Matcher<'a> {
     brief: &'a Brief,
-    quotes: Quotes,
+    text: &'a str,
+    /// The criteria that no item copies, which are usually few.
+    missing: Quotes,
+    /// Every criterion, for the words after an id.
+    all: OnceCell<Quotes>,
     ids: Ids<'a>,
     coverage: Coverage,
 }
@@ -63,7 +71,7 @@ struct Matcher<'a> {
 impl Matcher<'_> {
     /// Whether the item is a quote, ids, or an id with some words.
     fn place(&mut self, item: &str) -> bool {
-        let quoted = self.quotes.find(item);
+        let quoted = self.missing.find(item);
         if !quoted.is_empty() {
             self.coverage.carry(quoted, Mention::Named);
             return true;
@@ -94,7 +102,11 @@ impl Matcher<'_> {
             [only] => self.ids.criteria(only).to_vec(),
             _ => Vec::new(),
         };
-        let quoted = self.quotes.find(words);
+        let criteria = self.brief.criteria.iter().enumerate();
+        let quoted = self
+            .all
+            .get_or_init(|| Quotes::of(criteria, self.text))
+            .find(words);
         if let Some(index) = quoted.iter().find(|index| cited.contains(index)) {
             self.coverage.carry(&[*index], Mention::Named);
             return true;
@@ -136,7 +148,7 @@ impl Matcher<'_> {
             .trim_matches(|c: char| !c.is_ascii_digit())
             .trim_start_matches('0');
 
-        let mut quoted = self.quotes.find(words).iter().copied();
+        let mut quoted = self.missing.find(words).iter().copied();
         quoted.find(|index| {
             let criterion = self.brief.criteria.get(*index);
             criterion.is_some_and(|one| number.is_empty() || !one.has_own_id && one.id == number)

@@ -297,8 +297,7 @@ impl Comparison {
             .push(plan.finding_at(&ALTERED, message, words));
 
         self.feedback.push(format!(
-            "- Altered acceptance criterion: {}\n  The brief's exact words: {text}",
-            words.text
+            "- Altered acceptance criterion. Its exact words: {text}"
         ));
         self.altered.push(Alteration {
             criterion: text.to_owned(),

@@ -47,6 +47,8 @@ pub(crate) struct Ids<'a> {
     brief: &'a Brief,
     /// Each criterion's index: first those of `numbered`, in its order, then those with names.
     order: Vec<usize>,
+    /// Each criterion's place in `order`.
+    places: Vec<usize>,
     /// Prefixes and numbers, sorted, so that a range or a story is a run of them.
     numbered: Vec<(String, Vec<u32>)>,
     /// The wording of each name, and with `None`, of each of its beginnings.
@@ -71,11 +73,17 @@ impl<'a> Ids<'a> {
         let mut ids = Self {
             brief,
             order,
+            places: vec![0; brief.criteria.len()],
             numbered,
             names: HashMap::default(),
         };
         for index in named {
             ids.add_named(index);
+        }
+        for (place, index) in ids.order.iter().enumerate() {
+            if let Some(own) = ids.places.get_mut(*index) {
+                *own = place;
+            }
         }
         ids
     }
@@ -118,7 +126,7 @@ impl<'a> Ids<'a> {
     }
 
     pub(crate) fn target_of(&self, criterion: usize) -> Option<Target> {
-        let place = self.order.iter().position(|index| *index == criterion)?;
+        let place = *self.places.get(criterion)?;
         Some(Target {
             places: place..place + 1,
             is_vague: false,

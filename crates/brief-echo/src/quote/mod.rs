@@ -20,12 +20,15 @@ pub(crate) struct Quotes {
 }
 
 impl Quotes {
-    /// `brief` is the text that the criteria were read from.
-    pub(crate) fn of(criteria: &[Criterion], brief: &str) -> Self {
+    /// Each criterion comes with its index. `brief` is the text that they were read from.
+    pub(crate) fn of<'c>(
+        criteria: impl Iterator<Item = (usize, &'c Criterion)>,
+        brief: &str,
+    ) -> Self {
         let mut whole: HashMap<String, Vec<usize>> = HashMap::default();
         let mut pieced: HashMap<String, Vec<usize>> = HashMap::default();
 
-        for (index, criterion) in criteria.iter().enumerate() {
+        for (index, criterion) in criteria {
             let source = brief.get(criterion.span.clone()).unwrap_or_default();
             for reading in &criterion.readings {
                 let is_pieced = is_pieced(reading, source);

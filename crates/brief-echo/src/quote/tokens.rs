@@ -88,9 +88,12 @@ fn is_in_number(text: &str, at: usize) -> bool {
 
 /// Writes a token without its letter case or its typography. Accents count, and so does `²`.
 pub(crate) fn write_folded(token: &str, out: &mut String) {
-    if token.is_ascii() {
-        let kept = token.bytes().filter(|byte| *byte != b'`');
-        out.extend(kept.map(|byte| char::from(byte.to_ascii_lowercase())));
+    if token.bytes().all(|byte| byte.is_ascii() && byte != b'`') {
+        let start = out.len();
+        out.push_str(token);
+        if let Some(written) = out.get_mut(start..) {
+            written.make_ascii_lowercase();
+        }
         return;
     }
 

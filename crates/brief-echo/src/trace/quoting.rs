@@ -59,6 +59,9 @@ pub(super) fn misquote<'t>(after_id: &'t str, criterion: &str, quotes: &Quotes) 
         return None;
     }
     let words = words_after_id(after_id).trim_end_matches(['(', '[', ' ']);
+    if 3 * words.len() < criterion.len() {
+        return None;
+    }
     if find(words, quotes).is_some_and(|(place, _)| place.start <= '「'.len_utf8()) {
         return None;
     }

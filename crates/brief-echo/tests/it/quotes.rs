@@ -1,10 +1,10 @@
 //! A block's criteria: quoted, cited, or neither.
 
 use gate_brief_echo::BriefEchoEvent;
-use gate_core::{Outcome, Verdict};
+use gate_core::{Context, Outcome, Policy, Severity, Verdict};
 use serde_json::{Value, json};
 
-use crate::check;
+use crate::{check, run};
 
 const NUMBERED: &str = "## Acceptance criteria\n- AC-1: Exports must not include archived rows.\n\
     - AC-2: An export ends within 30 seconds.\n- AC-3: Each export is logged.";
@@ -73,7 +73,7 @@ fn every_word_number_and_sign_counts() {
         ("-5 is the lowest value", "5 is the lowest value"),
         ("> 5 items ship free", "5 items ship free"),
         ("5 items ship free", "> 5 items ship free"),
-        ("* matches any name", "matches any name"),
+        ("`*` matches any name", "matches any name"),
         ("Latency is < 200 ms", "Latency is <= 200 ms"),
         ("The fee is 1.5 euros", "The fee is 15 euros"),
         ("The fee is 1,500 euros", "The fee is 1.500 euros"),
@@ -174,4 +174,22 @@ fn a_scenario_may_be_joined_with_any_punctuation() {
         let outcome = check(brief, json!({"acceptance_criteria": [echoed]}));
         assert_eq!(rules(&outcome), expected, "{echoed}");
     }
+}
+
+#[test]
+fn as_a_warning_a_rewording_flags_and_a_drop_still_fails() {
+    let mut policy = Policy::default();
+    let rule = "brief-echo/altered-criterion".to_owned();
+    policy.severities.insert(rule, Severity::Warning);
+    let cx = Context::new().with_policy(policy);
+
+    let verdict = |echoed: Value| {
+        let plan = json!({"brief_echo": {"acceptance_criteria": echoed}});
+        run(NUMBERED, &plan.to_string(), &cx).unwrap().verdict
+    };
+    assert_eq!(
+        verdict(json!(["AC-1", "AC-2", "Log every export"])),
+        Verdict::Flag
+    );
+    assert_eq!(verdict(json!(["AC-1", "Log every export"])), Verdict::Fail);
 }

@@ -48,6 +48,7 @@ fn hostile() -> impl Strategy<Value = Report> {
         findings.push(finding);
         let mut table = Table::new(&text, [(text.as_str(), ColumnKind::Number)]);
         table.rows.push(vec![text.clone()]);
+        table.primary = true;
         let mut report = Report::new(
             &text,
             Outcome::from(findings).highlight(&text, &text).table(table),

@@ -143,3 +143,25 @@ fn every_format_shows_an_error() {
         );
     }
 }
+
+#[test]
+fn a_terminal_shows_only_a_primary_table() {
+    let columns = ["Id", "Text", "Steps"].map(|name| (name, gate_core::ColumnKind::Text));
+    let mut table = gate_core::Table::new("Trace", columns);
+    table
+        .rows
+        .push(vec!["1.10".into(), "é".repeat(70), "2, 3".into()]);
+    let shown = |table| {
+        let outcome = Outcome::bare(Verdict::Pass).table(table);
+        show(Format::Human, &Report::new("demo", outcome))
+    };
+    assert!(!shown(table.clone()).contains("Steps"));
+
+    table.primary = true;
+    let expected = format!(
+        "  Id    {:64}  Steps\n  1.10  {}…  2, 3\n",
+        "Text",
+        "é".repeat(63)
+    );
+    assert!(shown(table).starts_with(&expected));
+}

@@ -1,6 +1,7 @@
 use std::{
     io::{BufRead, BufReader, Read, Write},
     net::TcpListener,
+    sync::mpsc::{self, Receiver},
 };
 
 use gate_core::{Artifact, Scope, Verdict};
@@ -12,6 +13,12 @@ use crate::Folder;
 
 /// A model that echoes faithfully, with each status and finish reason in turn.
 fn serve(replies: &'static [(u16, &str)]) -> Chat {
+    serve_and_tell(replies).0
+}
+
+/// Also gives the body of each request.
+fn serve_and_tell(replies: &'static [(u16, &str)]) -> (Chat, Receiver<String>) {
+    let (tell, requests) = mpsc::channel();
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let chat = Chat::new(format!("http://{}", listener.local_addr().unwrap()));
     std::thread::spawn(move || {
@@ -25,11 +32,13 @@ fn serve(replies: &'static [(u16, &str)]) -> Chat {
             let length = head
                 .filter_map(|line| line.strip_prefix("content-length: ")?.parse::<u64>().ok())
                 .sum();
+            let mut request = String::new();
             stream
                 .by_ref()
                 .take(length)
-                .read_to_end(&mut Vec::new())
+                .read_to_string(&mut request)
                 .unwrap();
+            tell.send(request).ok();
             let echo =
                 json!({"brief_echo": {"acceptance_criteria": ["Save the cart"]}}).to_string();
             let body =
@@ -41,7 +50,7 @@ fn serve(replies: &'static [(u16, &str)]) -> Chat {
             .unwrap();
         }
     });
-    chat
+    (chat, requests)
 }
 
 async fn arm(replies: &'static [(u16, &str)], runs: u32) -> Result<Tally, WorkflowError> {
@@ -57,6 +66,29 @@ async fn arm(replies: &'static [(u16, &str)], runs: u32) -> Result<Tally, Workfl
         .chat(serve(replies))
         .arm("planner", &[brief], runs)
         .await
+}
+
+#[tokio::test]
+async fn the_schema_that_a_model_gets_lists_the_briefs_criteria() {
+    let list = json!({"type": "array", "items": {"type": "string"}});
+    let schema =
+        json!({"properties": {"brief_echo": {"properties": {"acceptance_criteria": list}}}});
+    let folder = Folder::new("");
+    folder.write("p.md", "{{brief}}");
+    folder.write("s.json", &schema.to_string());
+    folder.write(
+        "w.toml",
+        "[[stage]]\nname = 'planner'\nproduces = 'plan'\nprompt = 'p.md'\nschema = 's.json'",
+    );
+    let workflow = folder.load().unwrap();
+
+    let (chat, requests) = serve_and_tell(&[(200, "stop")]);
+    let brief = Artifact::from_bytes("b", "- [ ] Save the cart");
+    let runner = Runner::new(&workflow, &folder.1, Scope::session("s")).chat(chat);
+    runner.arm("planner", &[brief], 1).await.unwrap();
+
+    let request: String = requests.recv().unwrap().split_whitespace().collect();
+    assert!(request.contains(r#""enum":["Savethecart"]"#), "{request}");
 }
 
 #[tokio::test]
