@@ -5,6 +5,7 @@ mod cite;
 mod coverage;
 mod echo;
 mod event;
+pub mod feature;
 mod file;
 mod markup;
 mod paths;
@@ -114,6 +115,14 @@ fn compare(input: &BriefEchoInput, cx: &Context) -> Result<Comparison, GateError
     let brief = File::new(input.brief.name(), &brief);
     let plan = File::new(input.plan.name(), &plan);
     verdict::compare(&brief, plan, undecodable, cx)
+}
+
+/// The criteria that a check reads in a brief, and the tool whose layout it has.
+pub fn criteria(brief: &Artifact) -> Result<(Format, Vec<Criterion>), GateError> {
+    let bytes = brief.read(MOST_BRIEF_BYTES)?;
+    let text = text::decode(&bytes).map_err(|error| unusable(brief, error))?;
+    let read = brief::read(&text).map_err(|error| unusable(brief, error))?;
+    Ok((read.format, read.criteria))
 }
 
 fn unusable(brief: &Artifact, why: impl Display) -> GateError {

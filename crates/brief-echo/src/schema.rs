@@ -1,10 +1,7 @@
 //! Holds a model's constrained output to the brief's quotes and ids.
 
 use gate_core::Artifact;
-use gate_values::text;
 use serde_json::{Value, json};
-
-use crate::{MOST_BRIEF_BYTES, brief};
 
 /// Servers limit a schema's size. Past this many bytes of criteria, only ids are offered.
 const MOST_QUOTED_BYTES: usize = 8 << 10;
@@ -21,14 +18,10 @@ pub(crate) fn narrow(schema: &mut Value, brief: &Artifact) {
         return;
     }
     // The check itself reports a brief that cannot be read.
-    let Ok(bytes) = brief.read(MOST_BRIEF_BYTES) else {
-        return;
-    };
-    let Ok(text) = text::decode(&bytes) else {
+    let Ok((_, criteria)) = crate::criteria(brief) else {
         return;
     };
 
-    let criteria = brief::read(&text).criteria;
     let bytes: usize = criteria
         .iter()
         .map(|criterion| criterion.text().len())

@@ -105,7 +105,12 @@ pub(crate) fn compare(
     undecodable: Option<NotText>,
     cx: &Context,
 ) -> Result<Comparison, GateError> {
-    let brief = brief::read(brief_file.text);
+    let brief = brief::read(brief_file.text).map_err(|error| {
+        GateError::Input(format!(
+            "the brief {} cannot be used: {error}",
+            brief_file.name
+        ))
+    })?;
     if brief.criteria.len() > MOST_CRITERIA {
         let message = format!("{} has more than {MOST_CRITERIA} criteria", brief_file.name);
         return Err(GateError::Limit(message));

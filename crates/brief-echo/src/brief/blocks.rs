@@ -5,7 +5,11 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use super::struck;
+use super::{
+    lines::{continues_scenario, opens_scenario},
+    split_leading, struck,
+};
+use crate::markup::literal_delimiter;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -17,6 +21,8 @@ pub(super) enum Kind {
     Item {
         depth: usize,
         is_task: bool,
+        /// In a numbered list.
+        number: Option<u64>,
     },
     /// The header first.
     Table(Vec<Row>),
@@ -47,9 +53,50 @@ pub(super) struct Block {
     pub(super) kind: Kind,
     pub(super) text: String,
     pub(super) span: Range<usize>,
+    /// Where the brief has each line of the text after the first.
+    breaks: Vec<usize>,
 }
 
 impl Block {
+    pub(super) fn is_heading(&self) -> bool {
+        matches!(self.kind, Kind::Heading(_))
+    }
+
+    pub(super) fn is_task(&self) -> bool {
+        matches!(self.kind, Kind::Item { is_task: true, .. })
+    }
+
+    /// Those of the blocks below it that are under this heading, or nested in this item.
+    pub(super) fn body<'a>(&self, below: &'a [Self]) -> &'a [Self] {
+        let held = below.iter().take_while(|next| self.kind.holds(&next.kind));
+        below.split_at(held.count()).0
+    }
+
+    pub(super) fn span_with(&self, body: &[Self]) -> Range<usize> {
+        let end = body.last().map_or(0, |last| last.span.end);
+        self.span.start..self.span.end.max(end)
+    }
+
+    /// Where the brief has these lines of the text, which count from 0.
+    pub(super) fn span_of_lines(&self, first: usize, last: usize) -> Range<usize> {
+        let start = first.checked_sub(1).and_then(|line| self.breaks.get(line));
+        let start = start.copied().unwrap_or(self.span.start);
+        let end = self.breaks.get(last).copied().unwrap_or(self.span.end);
+        start..end.max(start)
+    }
+
+    /// The end of its text, as a paragraph.
+    pub(super) fn tail(&self, end: &str) -> Self {
+        let start = self.text.strip_suffix(end).unwrap_or_default();
+        let skipped = start.matches('\n').count();
+        Self {
+            kind: Kind::Paragraph { is_bold: false },
+            text: end.to_owned(),
+            span: self.span_of_lines(skipped, usize::MAX),
+            breaks: self.breaks.iter().skip(skipped).copied().collect(),
+        }
+    }
+
     pub(super) fn is_paragraph(&self) -> bool {
         matches!(self.kind, Kind::Paragraph { .. })
     }
@@ -67,61 +114,133 @@ impl Block {
     }
 }
 
+/// All that the blocks say, on one line.
+pub(super) fn text(blocks: &[Block]) -> String {
+    let mut pieces = Vec::new();
+    for block in blocks {
+        match &block.kind {
+            Kind::Table(rows) => {
+                pieces.extend(
+                    rows.iter()
+                        .flat_map(|row| &row.cells)
+                        .map(|cell| cell.trim()),
+                );
+            }
+            _ => pieces.push(block.text.trim()),
+        }
+    }
+    pieces.retain(|piece| !piece.is_empty());
+    pieces.join(" ")
+}
+
 /// `base` is added to every offset.
 pub(super) fn parse(markdown: &str, base: usize) -> Vec<Block> {
     let options =
         Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS | Options::ENABLE_STRIKETHROUGH;
     let mut builder = Builder::default();
     for (event, span) in Parser::new_ext(markdown, options).into_offset_iter() {
-        builder.add(event, span.start + base..span.end + base);
+        builder.write(literal_mark(&event, markdown, &span));
+        let source = markdown.get(span.clone()).unwrap_or_default();
+        builder.add(event, span.start + base..span.end + base, source);
     }
-    builder.blocks
+    join_steps(builder.blocks)
+}
+
+/// The stars of `2*3*4`, which Markdown takes for emphasis.
+fn literal_mark<'a>(event: &Event<'_>, markdown: &'a str, span: &Range<usize>) -> &'a str {
+    match event {
+        Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) => {
+            literal_delimiter(markdown, span, 1)
+        }
+        Event::Start(Tag::Strong) | Event::End(TagEnd::Strong) => {
+            literal_delimiter(markdown, span, 2)
+        }
+        _ => "",
+    }
+}
+
+/// `Given …`, `When …` and `Then …` are one paragraph, even with blank lines between them.
+fn join_steps(mut blocks: Vec<Block>) -> Vec<Block> {
+    blocks.dedup_by(|next, above| {
+        let is_next_step = next.is_paragraph()
+            && above.is_paragraph()
+            && opens_scenario(&above.text)
+            && continues_scenario(&next.text);
+        if is_next_step {
+            above.text.extend(["\n", &next.text]);
+            above.breaks.push(next.span.start);
+            above.breaks.append(&mut next.breaks);
+            above.span.end = next.span.end;
+        }
+        is_next_step
+    });
+    blocks
 }
 
 #[derive(Default)]
 struct Builder {
     blocks: Vec<Block>,
     open_items: usize,
+    /// The last number of each list that is open.
+    numbers: Vec<Option<u64>>,
     open_bolds: usize,
 }
 
 impl Builder {
-    fn add(&mut self, event: Event<'_>, span: Range<usize>) {
+    fn add(&mut self, event: Event<'_>, span: Range<usize>, source: &str) {
         match event {
+            Event::Start(Tag::List(_)) => self.numbers.push(None),
+            Event::End(TagEnd::List(_)) => drop(self.numbers.pop()),
+            Event::Start(Tag::Item) => self.start_item(span, source),
             Event::Start(tag) => self.start(&tag, span),
             Event::End(TagEnd::Item) => self.open_items = self.open_items.saturating_sub(1),
             Event::End(TagEnd::Strong) => self.open_bolds = self.open_bolds.saturating_sub(1),
             Event::End(TagEnd::Strikethrough) => self.write(struck::MARK),
-            Event::Text(text) => self.write(&text),
+            Event::Text(text) => self.write_lines(&text, span.start),
             Event::Code(code) => self.write(&format!("`{code}`")),
-            Event::SoftBreak | Event::HardBreak => self.write("\n"),
+            Event::SoftBreak | Event::HardBreak => {
+                self.write_lines("\n", span.end.saturating_sub(1))
+            }
             Event::InlineHtml(tag) => self.inline_html(&tag),
             Event::Html(line) => self.html_line(&line),
             Event::TaskListMarker(_) => {
-                if let Some(item) = self.blocks.last_mut() {
-                    item.kind = Kind::Item {
-                        depth: self.open_items,
-                        is_task: true,
-                    };
+                let kind = self.blocks.last_mut().map(|item| &mut item.kind);
+                if let Some(Kind::Item { is_task, .. }) = kind {
+                    *is_task = true;
                 }
             }
             _ => {}
         }
     }
 
-    /// Within an item, a paragraph or a heading is more of the item's text.
+    /// An item has the number that was typed, since plans cite that. `1.` on every line counts up.
+    fn start_item(&mut self, span: Range<usize>, source: &str) {
+        let (digits, _) = split_leading(source.trim_start(), |c| c.is_ascii_digit());
+        let mut number = digits.parse::<u64>().ok();
+        if let Some(last) = self.numbers.last_mut() {
+            if let (Some(typed), Some(above)) = (number, *last) {
+                number = Some(typed.max(above + 1));
+            }
+            *last = number;
+        }
+
+        self.open_items += 1;
+        let item = Kind::Item {
+            depth: self.open_items,
+            is_task: false,
+            number,
+        };
+        self.open(item, span);
+    }
+
+    /// Within an item, any other block is more of the item's text.
     fn start(&mut self, tag: &Tag, span: Range<usize>) {
         let is_in_item = self.open_items > 0;
         match tag {
-            Tag::Item => {
-                self.open_items += 1;
-                let item = Kind::Item {
-                    depth: self.open_items,
-                    is_task: false,
-                };
-                self.open(item, span);
+            Tag::Paragraph | Tag::CodeBlock(_) | Tag::Table(_) if is_in_item => {
+                self.write_lines("\n", span.start.saturating_sub(1));
             }
-            Tag::Paragraph if is_in_item => self.write("\n"),
+            Tag::TableCell if is_in_item => self.write(" "),
             // It counts as bold until a word that is not comes.
             Tag::Paragraph | Tag::HtmlBlock if !is_in_item => {
                 self.open(Kind::Paragraph { is_bold: true }, span);
@@ -175,6 +294,7 @@ impl Builder {
             kind,
             text: String::new(),
             span,
+            breaks: Vec::new(),
         });
     }
 
@@ -183,6 +303,20 @@ impl Builder {
             Kind::Table(rows) => Some(rows),
             _ => None,
         }
+    }
+
+    /// `offset` is where the brief has the text.
+    fn write_lines(&mut self, text: &str, offset: usize) {
+        if let Some(block) = self.blocks.last_mut() {
+            if block.kind == Kind::Code && block.text.is_empty() {
+                block.span.start = offset;
+            }
+            let ends = text.match_indices('\n');
+            block
+                .breaks
+                .extend(ends.map(|(index, _)| offset + index + 1));
+        }
+        self.write(text);
     }
 
     fn write(&mut self, text: &str) {

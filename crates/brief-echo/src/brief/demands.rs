@@ -35,6 +35,13 @@ pub(super) fn is_demand(text: &str) -> bool {
         || words(&folded).any(|word| DEMAND_WORDS.contains(word))
 }
 
+/// Whether it has a requirement's keyword, in capitals.
+pub(super) fn is_normative(text: &str) -> bool {
+    ["MUST", "SHALL", "DOIT"]
+        .into_iter()
+        .any(|keyword| text.contains(keyword) && words(text).any(|word| word == keyword))
+}
+
 /// Whether it opens as a statement about something does, or names code.
 pub(super) fn is_statement(text: &str) -> bool {
     let first = words(text).next().unwrap_or_default();

@@ -21,6 +21,15 @@ pub(super) enum Field {
     Unknown,
 }
 
+/// `#`, `ID`, `criterionId` or `AC`.
+pub(super) fn is_id(name: &str) -> bool {
+    let name = fold::text(&spaced_key(name));
+    matches!(
+        letter_runs(&name).last(),
+        None | Some(&("id" | "ref" | "no" | "n" | "ac"))
+    )
+}
+
 /// The first test that holds decides. Each has a name that it is for.
 pub(super) fn field(name: &str) -> Field {
     let name = fold::text(&spaced_key(name));

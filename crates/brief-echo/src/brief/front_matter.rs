@@ -1,128 +1,93 @@
-//! A list of criteria in YAML or TOML front matter. Other keys matter only for the paths that they
-//! name.
+//! Criteria in YAML or TOML front matter, or in a brief that is all YAML.
 
-use gate_values::answer;
-use serde_json::{Map, Value};
+use gate_values::toml;
+use serde_json::Value;
 
 use super::{
-    Criterion,
-    fields::{Field, field},
-    item, json,
+    Criterion, Malformed, json,
     titles::{Topic, topic},
+    yaml,
 };
 
-/// A line with its line end, and where it starts in the brief.
-struct Line<'a> {
-    offset: usize,
-    text: &'a str,
-}
-
-/// The criteria, and the offset of the body.
-pub(super) fn read(text: &str) -> (Vec<Criterion>, usize) {
-    let Some((lines, body_offset)) = split(text) else {
-        return (Vec::new(), 0);
+/// The criteria, and the offset of the body. Front matter that has no criteria is not parsed, so
+/// its faults do not matter.
+pub(super) fn read(text: &str) -> Result<(Vec<Criterion>, usize), Malformed> {
+    let Some((inside, body_offset)) = split(text) else {
+        return Ok((Vec::new(), 0));
     };
-
-    let mut criteria = Vec::new();
-    // A key is at the margin, and its value goes on up to the next one.
-    for entry in lines.chunk_by(|_, next| !next.text.starts_with(char::is_alphabetic)) {
-        if let [first, below @ ..] = entry
-            && let Some((key, inline)) = first.text.split_once([':', '='])
-            && topic(&json::spaced_key(key)) == Some(Topic::Criteria)
-        {
-            criteria.extend(list(inline, below, text));
-        }
+    if !keys(inside).any(announces_criteria) {
+        return Ok((Vec::new(), body_offset));
     }
-    (criteria, body_offset)
+
+    let parsed = if text.starts_with('+') {
+        read_toml(inside)
+    } else {
+        yaml::read(inside)
+    };
+    let value = parsed.map_err(|mut error| {
+        // The opening fence.
+        error.line += 1;
+        error
+    })?;
+    Ok((json::under(&value, Topic::Criteria, text), body_offset))
 }
 
-/// The lines between the fences, and the offset after the second. `---` over `title: x` opens front
+/// `acceptance_criteria:` over a list is YAML, and `Acceptance criteria:` over one is prose.
+pub(super) fn is_all_yaml(text: &str) -> bool {
+    let is_key = |key: &str| key.starts_with(char::is_lowercase) && !key.contains(' ');
+    let is_at_margin = |line: &&str| line.starts_with(|c: char| !c.is_whitespace() && c != '#');
+
+    let mut lines = text.lines().filter(is_at_margin);
+    let has_only_keys = lines.all(|line| {
+        line.starts_with('-') || line.split_once(':').is_some_and(|(key, _)| is_key(key))
+    });
+    has_only_keys
+        && split(text).is_none()
+        && keys(text).any(|key| is_key(key) && announces_criteria(key))
+}
+
+/// What is between the fences, and the offset after the second. `---` over `title: x` opens front
 /// matter, and `---` over `# Title` is a rule.
-fn split(text: &str) -> Option<(Vec<Line<'_>>, usize)> {
+fn split(text: &str) -> Option<(&str, usize)> {
     let mut lines = text.split_inclusive('\n');
     let opening = lines.next()?;
     let fence = opening.trim_end();
-    let first = lines.clone().next()?;
-    if !matches!(fence, "---" | "+++") || !first.contains([':', '=']) || first.starts_with('#') {
+    if !matches!(fence, "---" | "+++") {
+        return None;
+    }
+    let is_blank_or_comment = |line: &&str| line.trim().is_empty() || line.starts_with('#');
+    let first = lines.clone().find(|line| !is_blank_or_comment(line))?;
+    let is_right_below = lines.clone().next() == Some(first);
+    if !first.contains([':', '=']) || !is_right_below && !first.starts_with(char::is_lowercase) {
         return None;
     }
 
-    let mut inside = Vec::new();
     let mut offset = opening.len();
-    for text in lines {
-        if text.trim_end() == fence {
-            return Some((inside, offset + text.len()));
+    for line in lines {
+        if line.trim_end() == fence {
+            return Some((text.get(opening.len()..offset)?, offset + line.len()));
         }
-        inside.push(Line { offset, text });
-        offset += text.len();
+        offset += line.len();
     }
     None
 }
 
-/// The value of one key: `["a", "b"]`, `[a, b]`, or `- a` over `- b` on the lines below.
-fn list(inline: &str, below: &[Line], brief: &str) -> Vec<Criterion> {
-    let mut whole = inline.to_owned();
-    whole.extend(below.iter().map(|line| line.text));
-    if let Some(list) = answer::whole(&whole) {
-        return json::list(&list, brief);
-    }
-
-    if let Some(unquoted) = inline.trim().strip_prefix('[') {
-        let list = unquoted.trim_end_matches(']').split(',').collect();
-        return json::list(&list, brief);
-    }
-
-    below
-        .chunk_by(|_, next| !next.text.trim_start().starts_with("- "))
-        .filter_map(criterion)
-        .collect()
+fn keys(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter_map(|line| {
+        let line = line.trim_start_matches([' ', '-', '[']);
+        Some(line.split_once([':', '=', ']'])?.0.trim())
+    })
 }
 
-/// One item of a block list. `- text: It retries` is a mapping, and `- speed: under 2 s` is a
-/// sentence, since `speed` is no known field.
-fn criterion(item: &[Line]) -> Option<Criterion> {
-    let first = item.first()?;
-    let lines: Vec<&str> = item
-        .iter()
-        .map(|line| line.text.trim().trim_start_matches("- "))
-        .filter(|line| !line.starts_with('#'))
-        .collect();
-
-    let value = match lines.first().and_then(|line| key_and_value(line)) {
-        Some((key, _)) if field(key) != Field::Unknown => mapping(&lines),
-        _ => scalar(&lines),
-    };
-    let span = first.offset..first.offset + first.text.len();
-    Criterion::new(item::readings(&value), &span)
+fn announces_criteria(key: &str) -> bool {
+    !key.starts_with('#') && topic(&json::spaced_key(key)) == Some(Topic::Criteria)
 }
 
-fn mapping(lines: &[&str]) -> Value {
-    let mut fields = Map::new();
-    for entry in lines.chunk_by(|_, next| key_and_value(next).is_none()) {
-        if let [first, below @ ..] = entry
-            && let Some((key, inline)) = key_and_value(first)
-        {
-            fields.insert(key.to_owned(), scalar(&[&[inline], below].concat()));
-        }
-    }
-    Value::Object(fields)
-}
-
-/// `given: a user` has a key. `Note: a user` and `https://example.org` have none.
-fn key_and_value(line: &str) -> Option<(&str, &str)> {
-    let (key, value) = line.split_once(':')?;
-    let is_key =
-        key.starts_with(char::is_lowercase) && key.chars().all(|c| c.is_alphanumeric() || c == '_');
-    (is_key && (value.is_empty() || value.starts_with(' '))).then_some((key, value))
-}
-
-/// The lines as one text, without its quotes or the `>` or `|` that begins a block.
-fn scalar(lines: &[&str]) -> Value {
-    let lines = lines.iter().map(|line| line.trim());
-    let lines = lines.filter(|line| !matches!(*line, ">" | ">-" | "|" | "|-"));
-    let text = Vec::from_iter(lines).join(" ");
-
-    let within = |quote| text.trim().strip_prefix(quote)?.strip_suffix(quote);
-    let unquoted = within('"').or_else(|| within('\'')).unwrap_or(&text);
-    unquoted.replace("\\\"", "\"").into()
+fn read_toml(text: &str) -> Result<Value, Malformed> {
+    let document = toml::Document::parse(text).map_err(|error| Malformed {
+        language: "TOML",
+        line: error.line,
+        cause: error.message,
+    })?;
+    Ok(document.value().clone())
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{
-    Brief, Criterion, Format, item, markdown_criteria,
+    Brief, Criterion, Format, fields, ids, item, markdown,
     titles::{Topic, topic},
 };
 
@@ -28,7 +28,7 @@ pub(super) fn read(root: &Value, text: &str) -> Brief {
 }
 
 /// The criteria under each key that announces the topic, at any depth.
-fn under(value: &Value, wanted: Topic, text: &str) -> Vec<Criterion> {
+pub(super) fn under(value: &Value, wanted: Topic, text: &str) -> Vec<Criterion> {
     let mut criteria = Vec::new();
     match value {
         Value::Array(items) => {
@@ -52,18 +52,31 @@ fn under(value: &Value, wanted: Topic, text: &str) -> Vec<Criterion> {
 
 /// The criteria of a list, of a string of Markdown, or of an object such as `{"AC1": "…"}` or
 /// `{"security": […]}`.
-pub(super) fn list(value: &Value, text: &str) -> Vec<Criterion> {
-    let criterion = |item: &Value| locate(item::readings(item), text);
+fn list(value: &Value, text: &str) -> Vec<Criterion> {
+    let mut criteria = Vec::new();
     match value {
-        Value::String(lines) => in_markdown(&format!("# Criteria\n{lines}"), text),
-        Value::Array(items) => items.iter().filter_map(criterion).collect(),
-        Value::Object(groups) => groups
-            .values()
-            .flat_map(as_list)
-            .filter_map(criterion)
-            .collect(),
-        _ => Vec::new(),
+        Value::String(lines) => return in_markdown(&format!("# Criteria\n{lines}"), text),
+        Value::Array(items) => criteria.extend(items.iter().filter_map(criterion)),
+        Value::Object(groups) => {
+            for (key, items) in groups {
+                let found = as_list(items).iter().filter_map(criterion);
+                criteria.extend(found.map(|one| one.or_id(ids::alone(key))));
+            }
+        }
+        _ => {}
     }
+    locate(criteria, text)
+}
+
+fn criterion(item: &Value) -> Option<Criterion> {
+    let criterion = Criterion::new(item::readings(item), &(0..0))?;
+    let mut keys = item.as_object().into_iter().flatten();
+    let id = match keys.find(|(key, _)| fields::is_id(key)) {
+        Some((_, Value::String(id))) => Some(id.trim().to_owned()),
+        Some((_, Value::Number(id))) => Some(id.to_string()),
+        _ => None,
+    };
+    Some(criterion.with_id(id.as_deref()))
 }
 
 /// The items of a list. Any other value is a list of one.
@@ -75,18 +88,41 @@ pub(crate) fn as_list(value: &Value) -> &[Value] {
 }
 
 fn in_markdown(markdown: &str, text: &str) -> Vec<Criterion> {
-    markdown_criteria(markdown)
-        .into_iter()
-        .filter_map(|found| locate(found.readings, text))
-        .collect()
+    let (_, criteria) = markdown::read(markdown, 0, false);
+    locate(criteria, text)
 }
 
-/// Parsed JSON has no positions, so a criterion is found by its words up to the first escape.
-fn locate(readings: Vec<String>, text: &str) -> Option<Criterion> {
-    let first = readings.first()?;
-    let unescaped = first.split(['"', '\\']).next().unwrap_or_default();
-    let start = text.find(unescaped).unwrap_or(0);
-    Criterion::new(&readings, &(start..start + unescaped.len()))
+/// Parsed values have no positions. So each criterion is looked for after the one before it, by its
+/// words up to the first escape, or else by fewer of them.
+fn locate(mut criteria: Vec<Criterion>, text: &str) -> Vec<Criterion> {
+    // The brief is searched once for each, and one with more is refused anyway.
+    const MOST_LOCATED: usize = 2000;
+    const FEW_BYTES: usize = 12;
+
+    let mut from = 0;
+    for criterion in &mut criteria {
+        criterion.span = 0..0;
+    }
+    for criterion in criteria.iter_mut().take(MOST_LOCATED) {
+        let words = criterion
+            .text()
+            .split(['"', '\\'])
+            .next()
+            .unwrap_or_default();
+        let (few, _) = words.split_at(words.floor_char_boundary(FEW_BYTES));
+        let find = |words: &str, from: usize| {
+            let start = from + text.get(from..)?.find(words)?;
+            Some(start..start + words.len())
+        };
+
+        let span = find(words, from)
+            .or_else(|| find(words, 0))
+            .or_else(|| find(few, from))
+            .unwrap_or(from..from);
+        from = span.end;
+        criterion.span = span;
+    }
+    criteria
 }
 
 /// Each key and each string, as a paragraph. Strings under a key that speaks of files are set in

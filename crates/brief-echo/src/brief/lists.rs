@@ -4,6 +4,7 @@ use super::{
     Criterion,
     blocks::{Block, Kind},
     demands::has_measure,
+    ids,
     lines::{
         begins_criterion, concludes_scenario, continues_scenario, has_id, is_remark,
         names_scenario, opens_scenario,
@@ -44,19 +45,28 @@ fn items(list: &[Block]) -> Vec<Criterion> {
     let belongs_to_item_above = |above: &Block, next: &Block| {
         next.depth() > top
             || concludes_scenario(&next.text)
-            || continues_scenario(&next.text) && opens_scenario(&above.text)
+            || continues_scenario(&next.text) && is_only_given(&above.text)
     };
 
     let mut criteria = Vec::new();
     for group in list.chunk_by(belongs_to_item_above) {
         if let [parent, children @ ..] = group {
-            criteria.extend(item(parent, children, top));
+            criteria.extend(item(parent, children));
         }
     }
     criteria
 }
 
-/// Nested words complete their parent, and nested sentences are criteria of their own.
+/// `Given a card` waits for its `When`. `Given a card, when it is used, then it pays` is whole.
+fn is_only_given(text: &str) -> bool {
+    opens_scenario(text)
+        && !text
+            .split_whitespace()
+            .any(|word| word.eq_ignore_ascii_case("then"))
+}
+
+/// Nested words complete their parent, and nested sentences are criteria of their own. An item
+/// with a number or an id keeps all that is nested in it, since a plan cites it as a whole.
 ///
 /// ```text
 /// - It exports to:             - Export:
@@ -65,43 +75,83 @@ fn items(list: &[Block]) -> Vec<Criterion> {
 ///
 /// one criterion                two criteria
 /// ```
-fn item(parent: &Block, all_children: &[Block], top: usize) -> Vec<Criterion> {
-    let one = |readings: &[&str]| Vec::from_iter(Criterion::new(readings, &parent.span));
+pub(super) fn item(parent: &Block, all_children: &[Block]) -> Vec<Criterion> {
+    let first_with_id = all_children
+        .iter()
+        .position(|child| ids::has_requirement_id(&child.text));
+    if let Some(first) = first_with_id
+        && parent.depth() < DEEPEST
+        && ids::has_requirement_id(&parent.text)
+    {
+        let (details, requirements) = all_children.split_at(first);
+        let mut criteria = Vec::from_iter(whole(parent, details));
+        criteria.extend(items(requirements));
+        return criteria;
+    }
 
     let children = without_remarks(all_children);
-    if children.is_empty() {
-        let with_remarks = format!("{} {}", parent.text, joined(all_children));
-        return one(&[&parent.text, &with_remarks]);
-    }
-
-    let details = joined(&children);
-    let whole = if parent.text.trim_end().ends_with([':', '.']) {
-        format!("{} {details}", parent.text)
-    } else {
-        format!("{}: {details}", parent.text)
-    };
-    if children.iter().any(|child| concludes_scenario(&child.text)) {
-        return one(&[&whole, &details]);
-    }
-    if top >= DEEPEST || !stand_alone(&children, top) {
-        return one(&[&whole]);
+    let is_cited_whole = number(parent).is_some() || ids::split(&parent.text).0.is_some();
+    let are_apart =
+        first_with_id.is_some() || !is_cited_whole && stand_alone(&children, parent.depth());
+    if children.is_empty() || parent.depth() >= DEEPEST || !are_apart {
+        return Vec::from_iter(whole(parent, all_children));
     }
 
     let is_label = parent.text.trim_end().ends_with(':') || word_count(&parent.text) < 4;
     let mut criteria = Vec::new();
     if !is_label || has_measure(&parent.text) {
-        criteria = one(&[&parent.text]);
+        criteria.extend(whole(parent, &[]));
     }
     criteria.extend(items(&children));
     criteria
 }
 
-/// Whether nested items are check boxes or sentences, and not mere words.
+/// An item with all that is nested in it, as one criterion. Remarks may be left out of a quote.
+pub(super) fn whole(parent: &Block, all_children: &[Block]) -> Option<Criterion> {
+    let span = parent.span_with(all_children);
+    let with = |details: &str| {
+        if parent.text.trim_end().ends_with([':', '.', '?']) {
+            format!("{} {details}", parent.text)
+        } else {
+            format!("{}: {details}", parent.text)
+        }
+    };
+
+    let criterion = if all_children.is_empty() {
+        Criterion::new([&parent.text], &span)
+    } else {
+        let children = without_remarks(all_children);
+        let details = joined(&children);
+        let mut readings = vec![with(&joined(all_children))];
+        if children.is_empty() {
+            readings.insert(0, parent.text.clone());
+        } else {
+            readings.insert(0, with(&details));
+        }
+        // The parent is then only the scenario's name.
+        if opens_scenario(&details) {
+            readings.push(details);
+        }
+        Criterion::new(readings, &span)
+    };
+    Some(criterion?.or_id(number(parent).as_deref()))
+}
+
+fn number(item: &Block) -> Option<String> {
+    match item.kind {
+        Kind::Item { number, .. } => number.map(|number| number.to_string()),
+        _ => None,
+    }
+}
+
+/// Whether nested items are check boxes or sentences, and not mere words or a scenario's steps.
 fn stand_alone(children: &[Block], top: usize) -> bool {
-    let is_task = |child: &Block| matches!(child.kind, Kind::Item { is_task: true, .. });
+    if children.iter().any(|child| concludes_scenario(&child.text)) {
+        return false;
+    }
     let are_nested = children.iter().all(|child| child.depth() > top);
 
-    children.iter().any(is_task)
+    children.iter().any(Block::is_task)
         || are_nested && children.iter().any(|child| word_count(&child.text) >= 3)
 }
 
@@ -130,26 +180,35 @@ fn without_remarks(items: &[Block]) -> Vec<Block> {
 /// Each line is a criterion, unless it continues the one above it. A scenario may be restated
 /// without its name.
 pub(super) fn by_line(block: &Block) -> Vec<Criterion> {
-    let lines = block.text.lines().map(str::trim);
-    let lines = Vec::from_iter(lines.filter(|line| !is_preamble(line)));
+    let lines = block.text.lines().map(str::trim).enumerate();
+    let lines = Vec::from_iter(lines.filter(|(_, line)| !is_preamble(line)));
+    let text =
+        |lines: &[(usize, &str)]| Vec::from_iter(lines.iter().map(|(_, line)| *line)).join(" ");
 
     let mut criteria = Vec::new();
-    for group in lines.chunk_by(|above, line| continues_line(above, line)) {
+    for group in lines.chunk_by(|(_, above), (_, line)| continues_line(above, line)) {
+        let [(first, name), steps @ ..] = group else {
+            continue;
+        };
         let mut readings = Vec::new();
-        if let [name, steps @ ..] = group
-            && names_scenario(name)
-        {
-            readings.push(steps.join(" "));
+        if names_scenario(name) {
+            readings.push(text(steps));
         }
-        readings.push(group.join(" "));
-        criteria.extend(Criterion::new(readings, &block.span));
+        readings.push(text(group));
+
+        let last = steps.last().map_or(first, |(last, _)| last);
+        criteria.extend(Criterion::new(
+            readings,
+            &block.span_of_lines(*first, *last),
+        ));
     }
     criteria
 }
 
 /// Gherkin's comments, tags and `Feature:` line.
 fn is_preamble(line: &str) -> bool {
-    line.is_empty() || line.starts_with(['#', '@']) || line.starts_with("Feature:")
+    let is_comment = line.starts_with('#') && !has_id(line);
+    line.is_empty() || is_comment || line.starts_with('@') || line.starts_with("Feature:")
 }
 
 /// A line in lower case continues a sentence, and `When …` continues `Given …`. After `Then …`, a
@@ -158,5 +217,7 @@ fn continues_line(above: &str, line: &str) -> bool {
     let ends_scenario = concludes_scenario(above) && !concludes_scenario(line);
     let is_next_step = continues_scenario(line) && !ends_scenario && !above.ends_with('.');
 
-    !has_id(line) && (names_scenario(above) || line.starts_with(char::is_lowercase) || is_next_step)
+    let is_named = names_scenario(above) || has_id(above) && opens_scenario(line);
+
+    !has_id(line) && (is_named || line.starts_with(char::is_lowercase) || is_next_step)
 }

@@ -5,7 +5,7 @@ use gate_values::{WordList, fold};
 
 use super::{
     blocks::{Block, Kind, Row},
-    lines::without_id,
+    ids::without_id,
     word_count,
 };
 
@@ -35,11 +35,13 @@ pub(super) fn remove(blocks: Vec<Block>) -> Vec<Block> {
             }
             // Each line of a paragraph may be a criterion of its own.
             Kind::Paragraph { .. } if block.text.contains(MARK) => {
-                let lines = block.text.lines().filter(|line| !is_withdrawn(line));
+                let lines = block.text.lines();
+                let lines = lines.map(|line| if is_withdrawn(line) { "" } else { line });
                 block.text = unstruck(&Vec::from_iter(lines).join("\n"));
             }
             _ if withdrawn.is_some() => continue,
-            _ => block.text = unstruck(&block.text),
+            _ if block.text.contains(MARK) => block.text = unstruck(&block.text),
+            _ => {}
         }
         kept.push(block);
     }

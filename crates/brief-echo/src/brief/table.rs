@@ -6,8 +6,8 @@ use gate_values::fold;
 use super::{
     Criterion,
     blocks::Row,
-    fields::{Field, field},
-    word_count,
+    fields::{Field, field, is_id},
+    ids, word_count,
 };
 
 /// In words.
@@ -24,9 +24,27 @@ pub(super) fn criteria(rows: &[Row]) -> Vec<Criterion> {
         return Vec::new();
     };
     let fields = columns(&header.cells, rows);
-    rows.iter()
-        .filter_map(|row| Criterion::new(readings(&row.cells, &fields), &row.span))
-        .collect()
+    // Under `Status`, `404` is no id.
+    let has_ids = header.cells.first().is_some_and(|title| is_id(title));
+    let criterion = |row: &Row| {
+        let criterion = Criterion::new(readings(&row.cells, &fields), &row.span)?;
+        Some(criterion.with_id(id(row).filter(|id| has_ids || ids::has_requirement_id(id))))
+    };
+    rows.iter().filter_map(criterion).collect()
+}
+
+/// The rows of a table whose first column has ids such as `FR-001`. Any other table has none.
+pub(super) fn requirements(rows: &[Row]) -> Vec<Criterion> {
+    if rows.iter().filter_map(id).any(ids::has_requirement_id) {
+        criteria(rows)
+    } else {
+        Vec::new()
+    }
+}
+
+/// The first cell, if it is `3` or `AC-3`.
+fn id(row: &Row) -> Option<&str> {
+    ids::alone(row.cells.first()?)
 }
 
 /// Where no title announces the statement, the column with most words holds it. In `# | What |
@@ -34,6 +52,13 @@ pub(super) fn criteria(rows: &[Row]) -> Vec<Criterion> {
 /// sentences.
 fn columns(header: &[String], rows: &[Row]) -> Vec<Field> {
     let mut fields = Vec::from_iter(header.iter().map(|title| field(title)));
+    if let Some(first) = fields.first_mut()
+        && rows
+            .iter()
+            .all(|row| id(row).is_some_and(ids::has_requirement_id))
+    {
+        *first = Field::Metadata;
+    }
     if fields.contains(&Field::Statement) {
         return fields;
     }
