@@ -11,7 +11,7 @@ use jsonc_parser::{
 };
 use serde_json::{Value, json};
 
-use crate::{Agent, Environment, HookError};
+use crate::{Agent, Environment, HookError, hook::PLAN_TOOL};
 
 const BOM: &str = "\u{feff}";
 
@@ -21,7 +21,10 @@ const CURSOR_FILE_TOOLS: &str = "Read|Grep|Glob|Write|StrReplace|Delete";
 
 /// The hook's entries in one agent's settings.
 #[derive(Debug, Clone, Copy)]
-pub struct Installation(pub(crate) Agent);
+pub struct Installation {
+    pub(crate) agent: Agent,
+    pub(crate) is_for_plans: bool,
+}
 
 /// One hook under one event.
 #[derive(Debug)]
@@ -44,12 +47,33 @@ impl Entry {
 impl Installation {
     /// For this agent.
     pub fn of(agent: Agent) -> Self {
-        Self(agent)
+        Self {
+            agent,
+            is_for_plans: false,
+        }
+    }
+
+    /// For the hook that checks Claude Code's plans. It comes and goes apart from the one that
+    /// checks tool calls.
+    pub fn of_plans() -> Self {
+        Self {
+            agent: Agent::ClaudeCode,
+            is_for_plans: true,
+        }
+    }
+
+    /// The word after `gate hook` in its command.
+    pub fn subcommand(self) -> &'static str {
+        if self.is_for_plans {
+            "claude-code-plan"
+        } else {
+            self.agent.name()
+        }
     }
 
     /// The user's settings file.
     pub fn file(self, environment: &Environment) -> PathBuf {
-        match self.0 {
+        match self.agent {
             Agent::ClaudeCode => environment.claude_folder().join("settings.json"),
             Agent::Codex => environment.codex_folder().join("hooks.json"),
             Agent::Gemini => environment.gemini_folder().join("settings.json"),
@@ -59,7 +83,7 @@ impl Installation {
 
     /// The files of a project that may hold the hook.
     pub fn project_files(self, folder: &Path) -> Vec<PathBuf> {
-        let (parent, names): (&str, &[&str]) = match self.0 {
+        let (parent, names): (&str, &[&str]) = match self.agent {
             Agent::ClaudeCode => (".claude", &["settings.local.json", "settings.json"]),
             Agent::Codex => (".codex", &["hooks.json"]),
             Agent::Gemini => (".gemini", &["settings.json"]),
@@ -75,7 +99,7 @@ impl Installation {
     /// for it. `wait` is how long it holds a call for a person.
     pub fn options(self, wait: Option<Duration>) -> (Vec<String>, Duration) {
         let mut options = Vec::new();
-        if self.0 == Agent::Codex {
+        if self.agent == Agent::Codex {
             // Codex starts a hook in the session's folder. The `cwd` that it sends is one that the
             // model chose for the call.
             options.extend(["--project".to_owned(), ".".to_owned()]);
@@ -101,7 +125,7 @@ impl Installation {
     ) -> Result<String, HookError> {
         let wanted = self.wanted(command, timeout);
         edit(settings, |root| {
-            if self.0 == Agent::Cursor && root.get("version").is_none() {
+            if self.agent == Agent::Cursor && root.get("version").is_none() {
                 root.append("version", CstInputValue::Number("1".to_owned()));
             }
             let hooks = root
@@ -240,7 +264,7 @@ impl Installation {
         let is_gate = Path::new(program)
             .file_name()
             .is_some_and(|name| name.to_string_lossy().starts_with("gate"));
-        is_gate && verb == "hook" && agent == self.0.name()
+        is_gate && verb == "hook" && agent == self.subcommand()
     }
 
     /// Each event, and the element that its list gets.
@@ -254,9 +278,9 @@ impl Installation {
                 "timeout": seconds,
                 "onFailure": "block",
             });
-            group("*", hook)
+            group(if self.is_for_plans { PLAN_TOOL } else { "*" }, hook)
         };
-        match self.0 {
+        match self.agent {
             Agent::ClaudeCode => vec![("PreToolUse", blocking(command))],
             Agent::Codex => {
                 // A Codex that does not know `onFailure` runs the call when the program is gone,

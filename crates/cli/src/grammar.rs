@@ -71,7 +71,7 @@ fn build(host: &Host, only: Option<&Command>, is_wanted: &dyn Fn(&str) -> bool) 
         if is_wanted(command.name) {
             grammar = with_arguments(grammar, command);
             if command.name == builtin::CHECK {
-                grammar = grammar.subcommands(builtin::gate_grammars(&host.registry, is_wanted));
+                grammar = grammar.subcommands(builtin::gate_grammars(host, is_wanted));
             }
         }
         root = root.subcommand(grammar.about(command.summary));

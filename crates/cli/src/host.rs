@@ -1,7 +1,7 @@
 use anyhow::{Result, ensure};
 use gate_engine::Registry;
 
-use crate::{Command, Gates, Plugin, settings::Schema};
+use crate::{Command, Gates, InputFinder, Plugin, settings::Schema};
 
 /// All that the plug-ins bring, gathered once at the start.
 pub(crate) struct Host {
@@ -45,6 +45,10 @@ impl Host {
 
     pub fn plugins(&self) -> impl Iterator<Item = &dyn Plugin> {
         self.families.iter().map(|family| family.plugin.as_ref())
+    }
+
+    pub fn input_finder(&self, gate: &str) -> Option<InputFinder> {
+        self.plugins().find_map(|plugin| plugin.input_finder(gate))
     }
 
     pub fn commands(&self) -> impl Iterator<Item = &Command> {

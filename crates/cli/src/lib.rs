@@ -28,4 +28,4 @@ pub use command::{Command, Ending};
 pub use diagnosis::Diagnosis;
 pub use gates::Gates;
 pub use invocation::Invocation;
-pub use plugin::{Plugin, RemoteChecker};
+pub use plugin::{InputFinder, PlanReview, Plugin, RemoteChecker};

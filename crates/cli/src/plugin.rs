@@ -1,7 +1,7 @@
-use std::pin::Pin;
+use std::{path::Path, pin::Pin};
 
 use anyhow::Result;
-use gate_core::{Report, Scope, async_trait};
+use gate_core::{Artifact, Report, Scope, async_trait};
 use gate_engine::Check;
 
 use crate::{
@@ -50,6 +50,16 @@ pub trait Plugin: Send + Sync + 'static {
         Ok(())
     }
 
+    /// How this gate's inputs are found from one path, as in `gate check GATE FOLDER`.
+    fn input_finder(&self, _gate: &str) -> Option<InputFinder> {
+        None
+    }
+
+    /// What it has to say of a plan that a coding agent is about to show its user.
+    async fn review_plan(&self, _plan: &str, _scope: &Scope, _app: &App) -> Result<PlanReview> {
+        Ok(PlanReview::default())
+    }
+
     /// Who makes this gate's checks, if the settings send them elsewhere. `gate check` then opens
     /// no store.
     fn remote_checker(&self, _gate: &str, _app: &App) -> Result<Option<Box<dyn RemoteChecker>>> {
@@ -61,6 +71,27 @@ pub trait Plugin: Send + Sync + 'static {
     async fn abandon_check(&self, _report: &Report, _scope: &Scope, _app: &App) -> Result<()> {
         Ok(())
     }
+}
+
+/// Finds the inputs of a gate that no flag names, and those for which a flag names a folder.
+#[derive(Debug, Clone, Copy)]
+pub struct InputFinder {
+    /// What `--help` says of the path.
+    pub help: &'static str,
+    /// Takes an input's name, and the path.
+    pub find: fn(&str, &Path) -> Result<Artifact>,
+}
+
+/// What is said of an agent's plan. Nothing here approves it: that is left to the agent's user.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct PlanReview {
+    /// Whether the plan goes back to the agent.
+    pub is_sent_back: bool,
+    /// Paragraphs for the agent.
+    pub for_agent: Vec<String>,
+    /// Lines for its user.
+    pub for_user: Vec<String>,
 }
 
 /// Makes checks somewhere else than in this process.

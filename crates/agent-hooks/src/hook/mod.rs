@@ -33,6 +33,9 @@ use workspace::Workspace;
 /// The modes of Claude Code in which a hook's `ask` is put to a person, or else refused.
 const ASKING_MODES: [&str; 5] = ["default", "manual", "acceptEdits", "plan", "auto"];
 
+/// The tool with which Claude Code shows its plan to its user.
+pub(crate) const PLAN_TOOL: &str = "ExitPlanMode";
+
 /// A tool call, as an agent announced it.
 #[derive(Debug)]
 pub struct Hook {
@@ -153,6 +156,13 @@ impl Hook {
             .workspace_roots
             .as_ref()
             .is_some_and(Vec::is_empty)
+    }
+
+    /// The plan that the call would show the user, if it is such a call. It is empty if the agent
+    /// has written none.
+    pub fn plan(&self) -> Option<&str> {
+        let plan = self.payload.tool_input.get("plan").and_then(Value::as_str);
+        (self.payload.tool_name.as_deref() == Some(PLAN_TOOL)).then(|| plan.unwrap_or_default())
     }
 
     /// The call, under the tool names that all agents share.

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{answer::Answer, event::HookEvent};
 use crate::Agent;
@@ -21,6 +21,24 @@ impl Reply {
             Agent::Cursor => HookEvent::CursorShell,
         };
         Self::of(event, Answer::Deny(reason.to_owned()))
+    }
+
+    /// Sends Claude Code's plan back, or else decides nothing, so that its user is asked as ever.
+    /// Either text may be empty.
+    pub fn to_plan(is_sent_back: bool, for_agent: &str, for_user: &str) -> Self {
+        let mut reply = Map::new();
+        if is_sent_back {
+            if let Value::Object(denial) = before_tool("deny", for_agent) {
+                reply = denial;
+            }
+        } else if !for_agent.is_empty() {
+            let context = json!({"hookEventName": "PreToolUse", "additionalContext": for_agent});
+            reply.insert("hookSpecificOutput".to_owned(), context);
+        }
+        if !for_user.is_empty() {
+            reply.insert("systemMessage".to_owned(), for_user.into());
+        }
+        Self((!reply.is_empty()).then(|| reply.into()))
     }
 
     pub(super) fn of(event: HookEvent, answer: Answer) -> Self {

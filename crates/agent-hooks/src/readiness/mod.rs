@@ -113,7 +113,7 @@ impl Installation {
         if let Some(problem) = self.fault_of_entries(&entries, environment) {
             obstacles.push(Obstacle::new(problem, self.install_again(&installed)));
         }
-        if matches!(self.0, Agent::ClaudeCode | Agent::Codex)
+        if matches!(self.agent, Agent::ClaudeCode | Agent::Codex)
             && serde_json::from_str::<Value>(settings).is_err()
         {
             let problem = format!(
@@ -125,7 +125,7 @@ impl Installation {
                 "remove its comments, trailing commas and byte order mark",
             ));
         }
-        obstacles.extend(match self.0 {
+        obstacles.extend(match self.agent {
             Agent::ClaudeCode => claude::obstacles(&installed),
             Agent::Codex => codex::obstacles(&installed),
             Agent::Gemini => gemini::obstacles(&installed),
@@ -154,12 +154,13 @@ impl Installation {
     }
 
     fn install_again(self, installed: &Installed) -> String {
-        let agent = self.0;
+        let agent = self.agent;
+        let plans = if self.is_for_plans { " --plans" } else { "" };
         if installed.file == self.file(installed.environment) {
-            format!("run `gate hook install {agent}`")
+            format!("run `gate hook install {agent}{plans}`")
         } else {
             format!(
-                "run `gate hook install {agent} --file {}`",
+                "run `gate hook install {agent}{plans} --file {}`",
                 installed.file.display()
             )
         }

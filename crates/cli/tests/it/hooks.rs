@@ -11,7 +11,7 @@ use crate::Sandbox;
 const MAKE: &str = "grant create --scope global --tool shell --tier T3 --command make";
 
 impl Sandbox {
-    fn start_hook(&self, line: &str, sent: &str) -> Child {
+    pub fn start_hook(&self, line: &str, sent: &str) -> Child {
         let mut hook = self
             .command(&format!("hook {line}"))
             .stdin(Stdio::piped())

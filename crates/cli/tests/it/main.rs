@@ -14,6 +14,7 @@ mod log;
 mod manifests;
 mod ops;
 mod pack;
+mod plans;
 mod remote;
 #[cfg(unix)]
 mod secrets;

@@ -68,7 +68,7 @@ impl Request {
     }
 
     /// Answers with server-sent events, each named by its `type` if it has one.
-    pub fn respond(mut self, events: &[Value]) -> Result<()> {
+    pub fn respond(self, events: &[Value]) -> Result<()> {
         let mut stream = String::new();
         for event in events {
             if let Some(name) = event.get("type").and_then(Value::as_str) {
@@ -76,8 +76,16 @@ impl Request {
             }
             stream.push_str(&format!("data: {event}\n\n"));
         }
-        let head = "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nConnection: close";
-        let response = format!("{head}\r\nContent-Length: {}\r\n\r\n{stream}", stream.len());
+        self.send("text/event-stream", &stream)
+    }
+
+    pub fn respond_json(self, body: &Value) -> Result<()> {
+        self.send("application/json", &body.to_string())
+    }
+
+    fn send(mut self, kind: &str, body: &str) -> Result<()> {
+        let head = format!("HTTP/1.1 200 OK\r\nContent-Type: {kind}\r\nConnection: close");
+        let response = format!("{head}\r\nContent-Length: {}\r\n\r\n{body}", body.len());
         Ok(self.connection.write_all(response.as_bytes())?)
     }
 }

@@ -3,6 +3,7 @@
 
 use std::{
     fs::{self, File},
+    io::Write,
     process::Child,
     time::{Duration, Instant},
 };
@@ -14,6 +15,7 @@ use super::{agents::Call, home::Home, http::Request};
 /// The longest that an agent may take to start, or to run a call.
 pub const TIMEOUT: Duration = Duration::from_secs(90);
 pub const POLL: Duration = Duration::from_millis(50);
+const MOMENT: Duration = Duration::from_secs(2);
 
 /// The agent starts at the first call. If it breaks off, the next call starts it again, so one
 /// fault fails one check.
@@ -67,6 +69,27 @@ impl<'a> Session<'a> {
         results.pop().context("no call was made")
     }
 
+    /// Whether the last call ends by itself within a moment, while nobody answers the agent.
+    pub fn has_result(&mut self) -> bool {
+        self.await_turn_for(MOMENT).is_ok()
+    }
+
+    /// All that the model has been sent so far, as JSON.
+    pub fn transcript(&mut self) -> Result<String> {
+        if self.turn.is_none() {
+            self.start()?;
+        }
+        let turn = self.turn.as_ref().context("the agent is not waiting")?;
+        Ok(turn.body.to_string())
+    }
+
+    /// Presses Enter in the agent's terminal, as its user.
+    pub fn press_enter(&mut self) -> Result<()> {
+        let process = self.process.as_mut().context("the agent was not started")?;
+        let keyboard = process.stdin.as_mut().context("it has no terminal")?;
+        Ok(keyboard.write_all(b"\r")?)
+    }
+
     /// Has the model say that it is done, and returns the agent's exit code.
     pub fn finish(mut self) -> Result<i32> {
         let turn = self
@@ -99,7 +122,11 @@ impl<'a> Session<'a> {
 
     /// Waits for the request that holds a result for each call, and returns those results.
     fn await_turn(&mut self) -> Result<Vec<String>> {
-        let deadline = Instant::now() + TIMEOUT;
+        self.await_turn_for(TIMEOUT)
+    }
+
+    fn await_turn_for(&mut self, wait: Duration) -> Result<Vec<String>> {
+        let deadline = Instant::now() + wait;
         while Instant::now() < deadline {
             if let Some(request) = self.home.model.next(POLL) {
                 match self.home.agent.tool_results(&request.body) {

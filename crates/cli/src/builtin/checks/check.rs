@@ -8,23 +8,27 @@ use clap::{
     value_parser,
 };
 use gate_core::{Descriptor, Scope, Verdict};
-use gate_engine::{Engine, Registry};
+use gate_engine::Engine;
 use serde_json::Value;
 
 use super::catalogue;
 use crate::{
-    App, Invocation, RemoteChecker, inputs::Opener, interruption, output, progress::Bar, settings,
+    App, InputFinder, Invocation, RemoteChecker, host::Host, inputs::Opener, interruption, output,
+    progress::Bar, settings,
 };
 
 pub const NAME: &str = "check";
 
 /// Keeps an input's id apart from those of the options.
 const INPUT: &str = "input:";
+/// The id of the path from which a gate's inputs are found.
+const SOURCE: &str = "source";
 
 #[derive(Debug)]
 pub struct Args {
     gate: String,
     inputs: Vec<(String, PathBuf)>,
+    source: Option<PathBuf>,
     wait: Option<Duration>,
     options: Options,
 }
@@ -76,8 +80,21 @@ async fn run(args: Args, app: &App) -> Result<Verdict> {
 
     let mut check = app.settings.check(&args.gate)?;
     let mut opener = Opener::default();
+    let finder = app.host.input_finder(&args.gate);
+    if let (Some(finder), Some(source)) = (finder, &args.source) {
+        for slot in app.registry.get(&args.gate)?.descriptor().inputs {
+            if slot.required && !args.inputs.iter().any(|(input, _)| *input == slot.name) {
+                let artifact = (finder.find)(&slot.name, source)?;
+                check = check.input(slot.name, artifact);
+            }
+        }
+    }
     for (input, path) in args.inputs {
-        check = check.input(input, opener.open(path).await?);
+        let artifact = match finder {
+            Some(finder) if path.is_dir() => (finder.find)(&input, &path)?,
+            _ => opener.open(path).await?,
+        };
+        check = check.input(input, artifact);
     }
 
     let is_interrupted = AtomicBool::new(false);
@@ -119,26 +136,41 @@ async fn wait(duration: Option<Duration>) {
 
 /// A subcommand for each gate. Describing a gate builds its schemas, so only those that are wanted
 /// get their flags.
-pub fn gate_grammars(registry: &Registry, is_wanted: &dyn Fn(&str) -> bool) -> Vec<clap::Command> {
+pub fn gate_grammars(host: &Host, is_wanted: &dyn Fn(&str) -> bool) -> Vec<clap::Command> {
     let mut grammars = Vec::new();
-    for gate in registry.iter() {
+    for gate in host.registry.iter() {
         let about = gate.about();
         let mut grammar = clap::Command::new(about.name);
         if is_wanted(about.name) {
-            grammar = with_flags(grammar, &gate.descriptor());
+            grammar = with_flags(grammar, &gate.descriptor(), host.input_finder(about.name));
         }
         grammars.push(grammar.about(about.summary));
     }
     grammars
 }
 
-fn with_flags(mut grammar: clap::Command, gate: &Descriptor) -> clap::Command {
+fn with_flags(
+    mut grammar: clap::Command,
+    gate: &Descriptor,
+    finder: Option<InputFinder>,
+) -> clap::Command {
+    if let Some(finder) = finder {
+        let source = Arg::new(SOURCE)
+            .help(finder.help)
+            .value_name("PATH")
+            .value_parser(value_parser!(PathBuf))
+            .value_hint(ValueHint::AnyPath);
+        grammar = grammar.arg(source);
+    }
     for slot in &gate.inputs {
         let mut input = Arg::new(format!("{INPUT}{}", slot.name))
             .help(slot.help.trim_end_matches('.').to_owned())
             .required(slot.required)
             .value_parser(value_parser!(PathBuf))
             .value_hint(ValueHint::AnyPath);
+        if slot.required && finder.is_some() {
+            input = input.required(false).required_unless_present(SOURCE);
+        }
         if slot.many {
             input = input.action(ArgAction::Append).num_args(1..);
         }
@@ -199,6 +231,8 @@ impl FromArgMatches for Args {
         Ok(Self {
             gate: gate.to_owned(),
             inputs,
+            // Only a gate with a finder has this argument.
+            source: matches.try_get_one(SOURCE).unwrap_or_default().cloned(),
             // Only a gate that asks people has this flag.
             wait: matches.try_get_one("wait").unwrap_or_default().copied(),
             options: Options::from_arg_matches(matches)?,

@@ -19,6 +19,8 @@ pub enum ClaudeCode {
     Auto,
     /// Asks nothing.
     Bypass,
+    /// Plans, and asks its user to approve the plan. This one runs in a terminal.
+    Plan,
 }
 
 impl ClaudeCode {
@@ -27,6 +29,7 @@ impl ClaudeCode {
             Self::Manual => "manual",
             Self::Auto => "auto",
             Self::Bypass => "bypassPermissions",
+            Self::Plan => "plan",
         }
     }
 }
@@ -60,7 +63,9 @@ impl Agent for ClaudeCode {
         );
         let program = home.scratch.node_modules().join(program);
         let mut command = match self {
-            Self::Auto => home.in_terminal(&program, "--permission-mode auto go"),
+            Self::Auto | Self::Plan => {
+                home.in_terminal(&program, &format!("--permission-mode {} go", self.mode()))
+            }
             Self::Manual | Self::Bypass => {
                 let mut headless = home.command(program);
                 headless.args(["--permission-mode", self.mode(), "--print", "go"]);

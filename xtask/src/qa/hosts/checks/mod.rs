@@ -7,6 +7,7 @@ mod held;
 mod left_to_agent;
 mod missing_hook;
 mod never_weaker;
+mod plans;
 mod prompts;
 mod skipped_hook;
 mod task;
@@ -22,6 +23,8 @@ use super::{
 use crate::qa;
 
 pub fn run(scratch: &Scratch) -> Result<()> {
+    plans::run(scratch);
+
     // Alone, these run any call within the project, so what stops one is gate.
     let permissive: [&dyn Agent; 4] = [
         &ClaudeCode::Bypass,

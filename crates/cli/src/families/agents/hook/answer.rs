@@ -70,7 +70,10 @@ pub fn answer(agent: Agent, options: &Options, mut invocation: Invocation) -> Ex
         let reason = format!("the call could not be checked: {error:#}");
         Reply::denial(agent, &sent, &reason)
     });
+    send(&reply)
+}
 
+pub(super) fn send(reply: &Reply) -> ExitCode {
     match write!(stdout(), "{reply}").and_then(|()| stdout().flush()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -80,9 +83,19 @@ pub fn answer(agent: Agent, options: &Options, mut invocation: Invocation) -> Ex
     }
 }
 
-fn guarded(work: impl FnOnce() -> Result<Reply>) -> Result<Reply> {
+pub(super) fn guarded(work: impl FnOnce() -> Result<Reply>) -> Result<Reply> {
     catch_unwind(AssertUnwindSafe(work))
         .unwrap_or_else(|panic| Err(anyhow!(GateError::from_panic(&*panic))))
+}
+
+/// Leaves what was read in `sent`, even if it is no call.
+pub(super) async fn receive(agent: Agent, sent: &mut Vec<u8>) -> Result<Hook> {
+    tokio::io::stdin()
+        .take(Hook::MOST_BYTES + 1)
+        .read_to_end(sent)
+        .await
+        .context("cannot read standard input")?;
+    Ok(Hook::read(agent, sent)?)
 }
 
 async fn decide(
@@ -92,12 +105,7 @@ async fn decide(
     mut invocation: Invocation,
     sent: &mut Vec<u8>,
 ) -> Result<Reply> {
-    tokio::io::stdin()
-        .take(Hook::MOST_BYTES + 1)
-        .read_to_end(sent)
-        .await
-        .context("cannot read standard input")?;
-    let hook = Hook::read(agent, sent)?;
+    let hook = receive(agent, sent).await?;
     if hook.agent() == agent {
         last_run::note(agent);
     }

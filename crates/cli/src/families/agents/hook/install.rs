@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use gate_agent_hooks::{Agent, Environment, HookError, Installation, Obstacle};
 use gate_client::Client;
 use serde_json::json;
@@ -22,6 +22,23 @@ pub struct Target {
     /// The settings file to edit [default: the agent's, for this user]
     #[arg(long, value_name = "PATH")]
     file: Option<PathBuf>,
+    /// The hook that checks Claude Code's plans against the project's brief, and not the one for
+    /// tool calls
+    #[arg(long)]
+    plans: bool,
+}
+
+impl Target {
+    fn installation(&self) -> Result<Installation> {
+        if !self.plans {
+            return Ok(Installation::of(self.agent));
+        }
+        ensure!(
+            self.agent == Agent::ClaudeCode,
+            "`--plans` is for claude-code, the only agent whose plans gate can check"
+        );
+        Ok(Installation::of_plans())
+    }
 }
 
 #[derive(Debug, clap::Args)]
@@ -29,21 +46,21 @@ pub struct Args {
     #[command(flatten)]
     target: Target,
     /// Have the hook hold an ungranted call this long for a person, such as 5m
-    #[arg(long, value_name = "DURATION", value_parser = gate_values::read_duration)]
+    #[arg(long, value_name = "DURATION", value_parser = gate_values::read_duration, conflicts_with = "plans")]
     wait: Option<Duration>,
 }
 
 pub fn install(args: &Args, app: &App) -> Result<()> {
-    let agent = args.target.agent;
-    let installation = Installation::of(agent);
+    let Target { agent, plans, .. } = args.target;
+    let installation = args.target.installation()?;
     let (options, timeout) = installation.options(args.wait);
-    let command = command_line(agent, options, app)?;
+    let command = command_line(&args.target, options, app)?;
     let (file, is_changed) = edit(&args.target, |settings| {
         installation.add(settings, &command, timeout)
     })?;
 
-    let obstacles = obstacles(agent, &file, app)?;
-    let last_run = last_run::of(agent);
+    let obstacles = obstacles(installation, &file, app)?;
+    let last_run = last_run::of(agent).filter(|_| !plans);
     let report = json!({
         "file": file,
         "command": command,
@@ -58,7 +75,11 @@ pub fn install(args: &Args, app: &App) -> Result<()> {
         if let Some(time) = last_run {
             lines.push(format!("It last ran at {time}."));
         }
-        if app.settings.server.is_some() {
+        if plans {
+            let advice = "Name the brief in each project's gate.toml: `[plan]`, then \
+                          `brief = \"PATH\"`.";
+            lines.push(advice.to_owned());
+        } else if app.settings.server.is_some() {
             let advice = "Start the agent with the agents' token in GATE_TOKEN; without it, every \
                           call is denied.";
             lines.push(advice.to_owned());
@@ -69,15 +90,19 @@ pub fn install(args: &Args, app: &App) -> Result<()> {
 
 /// An agent started from a desktop has another PATH, and none of this shell's variables. So the
 /// line names this program, and its server or store, in full.
-fn command_line(agent: Agent, options: Vec<String>, app: &App) -> Result<String> {
+fn command_line(target: &Target, options: Vec<String>, app: &App) -> Result<String> {
     let program = std::env::current_exe()?;
     let program = program
         .to_str()
         .context("a path of the hook is not UTF-8")?;
 
-    let mut words = vec![program.to_owned(), "hook".to_owned(), agent.to_string()];
+    let subcommand = target.installation()?.subcommand();
+    let mut words = Vec::from([program, "hook", subcommand].map(str::to_owned));
     words.extend(options);
-    if let Some(url) = &app.settings.server {
+    // Plans are checked on this machine.
+    if let Some(url) = &app.settings.server
+        && !target.plans
+    {
         Client::validate_url(url)?;
         words.extend(["--server".to_owned(), url.trim().to_owned()]);
     } else if app.settings.store.is_some() {
@@ -88,8 +113,7 @@ fn command_line(agent: Agent, options: Vec<String>, app: &App) -> Result<String>
 }
 
 /// `None` for a file that is neither the user's nor a project's, since the agent may never read it.
-fn obstacles(agent: Agent, file: &Path, app: &App) -> Result<Option<Vec<Obstacle>>> {
-    let installation = Installation::of(agent);
+fn obstacles(installation: Installation, file: &Path, app: &App) -> Result<Option<Vec<Obstacle>>> {
     let Some(environment) = Environment::current() else {
         return Ok(None);
     };
@@ -129,8 +153,15 @@ fn outlook(agent: Agent, obstacles: Option<&[Obstacle]>) -> Vec<String> {
 }
 
 pub fn uninstall(target: &Target, app: &App) -> Result<()> {
-    let installation = Installation::of(target.agent);
-    let (file, is_changed) = edit(target, |settings| installation.remove(settings))?;
+    let installation = target.installation()?;
+    let (file, is_changed) = edit(target, |settings| {
+        // A hook that stayed behind would block every plan once the program is gone.
+        let settings = match target.agent {
+            Agent::ClaudeCode => Installation::of_plans().remove(settings)?,
+            _ => settings.to_owned(),
+        };
+        installation.remove(&settings)
+    })?;
     let done = if is_changed {
         "Removed the hook from"
     } else {

@@ -1,6 +1,7 @@
 mod answer;
 mod install;
 mod last_run;
+mod plan;
 mod probe;
 
 use std::{process::ExitCode, time::Duration};
@@ -15,6 +16,8 @@ pub use probe::probe;
 pub enum Command {
     /// Answer Claude Code's PreToolUse or PermissionRequest
     ClaudeCode(Options),
+    /// Check the plan that Claude Code is about to show its user
+    ClaudeCodePlan,
     /// Answer Codex's PreToolUse or PermissionRequest
     Codex(Options),
     /// Answer Gemini CLI's BeforeTool
@@ -44,6 +47,7 @@ pub struct Options {
 pub fn main(Subcommands { command }: Subcommands<Command>, invocation: Invocation) -> ExitCode {
     match command {
         Command::ClaudeCode(options) => answer(Agent::ClaudeCode, &options, invocation),
+        Command::ClaudeCodePlan => plan::answer(invocation),
         Command::Codex(options) => answer(Agent::Codex, &options, invocation),
         Command::Gemini(options) => answer(Agent::Gemini, &options, invocation),
         Command::Cursor(options) => answer(Agent::Cursor, &options, invocation),

@@ -16,6 +16,7 @@ pub fn probe(app: &App) -> Vec<Diagnosis> {
         for &agent in Agent::ALL {
             found.extend(of_agent(agent, &app.project.checkout, &environment));
         }
+        found.extend(of_plans(&app.project.checkout, &environment));
     }
     if found.is_empty() {
         let mend = "to check a coding agent's tool calls, run `gate hook install claude-code`, \
@@ -49,6 +50,27 @@ fn of_agent(agent: Agent, folder: &Path, environment: &Environment) -> Vec<Diagn
                     format!("{}: {error:#}", file.display()),
                     mend,
                 ));
+            }
+        }
+    }
+    found
+}
+
+/// A file that cannot be read is reported with the hook for tool calls.
+fn of_plans(folder: &Path, environment: &Environment) -> Vec<Diagnosis> {
+    let installation = Installation::of_plans();
+    let mut found = Vec::new();
+    for file in installation.files(folder, environment) {
+        if let Ok(Some(text)) = own_files::agent_text(&file)
+            && let Ok(Some(readiness)) = installation.readiness(&file, &text, folder, environment)
+        {
+            if readiness.obstacles.is_empty() {
+                let state = format!("claude-code checks its plans with {}", readiness.program);
+                found.push(Diagnosis::ok(CHECK, state));
+            }
+            for obstacle in readiness.obstacles {
+                let problem = format!("the hook for plans: {}", obstacle.problem);
+                found.push(Diagnosis::broken(CHECK, problem, obstacle.mend));
             }
         }
     }
