@@ -1,6 +1,7 @@
 // The server, as whoever has signed in. Paths are relative, so that a proxy may add a prefix.
 
 /** @import { Caller, StoredEvent } from "./types.js" */
+import { lang, say } from "./language.js";
 
 const PATIENCE_MS = 60_000;
 
@@ -46,13 +47,21 @@ export class Api extends EventTarget {
    */
   async send(path, { headers, signal = AbortSignal.timeout(PATIENCE_MS), ...rest } = {}) {
     const signed = this.hasToken ? { ...headers, Authorization: `Bearer ${this.#token}` } : { ...headers };
-    const response = await fetch(path, { ...rest, headers: signed, signal, redirect: "error" }).catch((cause) => {
-      throw new Error("the server cannot be reached", { cause });
+    const sent = { ...signed, "Accept-Language": lang };
+    const response = await fetch(path, { ...rest, headers: sent, signal, redirect: "error" }).catch((cause) => {
+      throw new Error(say("the server cannot be reached", "le serveur est injoignable"), { cause });
     });
     if (response.ok) return response;
     if (response.status === 401) this.dispatchEvent(new Event("unauthorized"));
     const problem = await response.json().catch(() => null);
-    throw new Refusal(response.status, problem?.error ?? `the server answered with the status ${response.status}`);
+    throw new Refusal(
+      response.status,
+      problem?.error ??
+        say(
+          `the server answered with the status ${response.status}`,
+          `le serveur a répondu par le code ${response.status}`,
+        ),
+    );
   }
 
   /**

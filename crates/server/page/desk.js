@@ -4,6 +4,7 @@
 /** @import { Request } from "./types.js" */
 import { announce } from "./dom.js";
 import { cause, counted } from "./format.js";
+import { say } from "./language.js";
 import { follow } from "./live.js";
 
 export class Desk extends EventTarget {
@@ -42,8 +43,9 @@ export class Desk extends EventTarget {
   #update(requests, trouble) {
     const known = new Set(this.requests?.map(({ id }) => id));
     const fresh = requests?.filter(({ id }) => !known.has(id)).length;
-    if (fresh) announce(`${counted(fresh, "new request")}.`);
-    else if (this.trouble && !trouble) announce("Connected again.");
+    if (fresh)
+      announce(`${counted(fresh, say("new request", "nouvelle demande"), say("new requests", "nouvelles demandes"))}.`);
+    else if (this.trouble && !trouble) announce(say("Connected again.", "Connexion rétablie."));
     Object.assign(this, { requests, trouble });
     this.dispatchEvent(new Event("change"));
   }

@@ -4,7 +4,8 @@
 /** @import { Desk } from "./desk.js" */
 /** @import { Child } from "./types.js" */
 import { button, fill, h } from "./dom.js";
-import { loaded } from "./parts/common.js";
+import { say } from "./language.js";
+import { languageSwitch, loaded } from "./parts/common.js";
 import { queue } from "./queue/view.js";
 import { rename } from "./sign-in.js";
 import { atoms } from "./views/atoms.js";
@@ -15,23 +16,24 @@ import { timeline } from "./views/timeline.js";
 import { trends } from "./views/trends.js";
 
 /** @typedef {{ api: Api, desk: Desk, signal: AbortSignal }} Context The signal fires when the view is left. */
-/** @typedef {{ title: string, show: (cx: Context) => Promise<Child[]> }} View */
+/** @typedef {{ id: string, title: string, show: (cx: Context) => Promise<Child[]> }} View */
 
 /** @type {View} */
-const QUEUE = { title: "Queue", show: queue };
+const QUEUE = { id: "queue", title: say("Queue", "Demandes"), show: queue };
 /** @type {View} */
-const SESSIONS = { title: "Sessions", show: sessions };
+const SESSIONS = { id: "sessions", title: "Sessions", show: sessions };
 const VIEWS = [
   QUEUE,
-  { title: "Grants", show: grants },
+  { id: "grants", title: say("Grants", "Autorisations"), show: grants },
   SESSIONS,
-  { title: "Atoms", show: atoms },
-  { title: "Health", show: health },
-  { title: "Trends", show: trends },
+  { id: "atoms", title: say("Atoms", "Atomes"), show: atoms },
+  { id: "health", title: say("Health", "Santé"), show: health },
+  { id: "trends", title: say("Trends", "Tendances"), show: trends },
 ];
+const ROLES = { agent: "agent", approver: say("approver", "approbateur"), operator: say("operator", "opérateur") };
 
 /** @param {View} view */
-const address = (view) => `#${view.title.toLowerCase()}`;
+const address = (view) => `#${view.id}`;
 
 /** The view that the address names, and the one that stands for it in the navigation. */
 function route() {
@@ -47,8 +49,12 @@ function route() {
  */
 function signature(api) {
   const { name, role } = api.caller;
-  if (name !== null) return h("span", { class: "signature", title: `${name}, ${role}` }, name);
-  const field = h("input", { "aria-label": "Your name, for the record", placeholder: "Name", maxlength: 100 });
+  if (name !== null) return h("span", { class: "signature", title: `${name}, ${ROLES[role]}` }, name);
+  const field = h("input", {
+    "aria-label": say("Your name, for the record", "Votre nom, pour le journal"),
+    placeholder: say("Name", "Nom"),
+    maxlength: 100,
+  });
   field.value = api.name;
   field.addEventListener("input", () => rename(api, field.value));
   return field;
@@ -67,15 +73,15 @@ export function showFrame(root, cx, signOut) {
   );
   const connection = h("span", { class: "connection" });
   const warning = h("p", { class: "cut-off", role: "alert" });
-  const leave = api.hasToken && button("Sign out", signOut, { class: "plain" });
+  const leave = api.hasToken && button(say("Sign out", "Quitter"), signOut, { class: "plain" });
   const main = h("main", { tabindex: -1 });
   const header = h(
     "header",
     { class: "top" },
-    button("Skip to the content", () => main.focus(), { class: "skip" }),
+    button(say("Skip to the content", "Aller au contenu"), () => main.focus(), { class: "skip" }),
     h("span", { class: "brand" }, h("img", { src: "page/icon.svg", alt: "" }), "gate"),
-    h("nav", { "aria-label": "Views" }, [...links.values()]),
-    h("div", { class: "operator" }, connection, signature(api), leave),
+    h("nav", { "aria-label": say("Views", "Vues") }, [...links.values()]),
+    h("div", { class: "operator" }, connection, signature(api), languageSwitch(), leave),
   );
   fill(root, header, main, warning);
 
@@ -83,10 +89,18 @@ export function showFrame(root, cx, signOut) {
     const waiting = desk.requests?.length;
     fill(count, waiting ? (waiting > 99 ? "99+" : String(waiting)) : "");
     connection.dataset.state = desk.trouble ? "cut" : desk.requests ? "live" : "unknown";
-    fill(connection, desk.trouble ? "Cut off" : desk.requests ? "Live" : "Joining");
-    const said = desk.trouble && `Cut off: ${desk.trouble}. What you see may be out of date. Trying again…`;
+    fill(
+      connection,
+      desk.trouble ? say("Cut off", "Coupé") : desk.requests ? say("Live", "En direct") : say("Joining", "Connexion"),
+    );
+    const said =
+      desk.trouble &&
+      say(
+        `Cut off: ${desk.trouble}. What you see may be out of date. Trying again…`,
+        `Connexion coupée : ${desk.trouble}. L'affichage est peut-être périmé. Nouvel essai…`,
+      );
     if (warning.textContent !== said) fill(warning, said);
-    document.title = `${desk.trouble ? "(cut off) " : waiting ? `(${waiting}) ` : ""}${route().tab.title} · gate`;
+    document.title = `${desk.trouble ? say("(cut off) ", "(coupé) ") : waiting ? `(${waiting}) ` : ""}${route().tab.title} · gate`;
   };
 
   let stay = new AbortController();
@@ -97,7 +111,12 @@ export function showFrame(root, cx, signOut) {
     const own = { ...cx, signal: AbortSignal.any([signal, stay.signal]) };
     links.forEach((link, view) => link.setAttribute("aria-current", view === tab ? "page" : "false"));
     const isLive = tab === QUEUE || title !== tab.title;
-    const heading = h("div", { class: "heading" }, h("h1", {}, title), !isLive && button("Refresh", showView));
+    const heading = h(
+      "div",
+      { class: "heading" },
+      h("h1", {}, title),
+      !isLive && button(say("Refresh", "Actualiser"), showView),
+    );
     fill(
       main,
       heading,

@@ -2,10 +2,15 @@
 
 import { Desk } from "./desk.js";
 import { showFrame } from "./frame.js";
+import { lang, say } from "./language.js";
 import { forgetToken, signIn, takeToken, throughProxy } from "./sign-in.js";
 
-const LAPSED = "The server no longer accepts this token. It was revoked, or the server has a new one.";
+const LAPSED = say(
+  "The server no longer accepts this token. It was revoked, or the server has a new one.",
+  "Le serveur n'accepte plus ce jeton. Il a été révoqué, ou le serveur en a un nouveau.",
+);
 
+document.documentElement.lang = lang;
 takeToken();
 addEventListener("hashchange", () => takeToken() && location.reload());
 

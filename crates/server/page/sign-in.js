@@ -3,6 +3,8 @@
 import { Api, Refusal } from "./api.js";
 import { fill, form, h } from "./dom.js";
 import { cause } from "./format.js";
+import { say } from "./language.js";
+import { languageSwitch } from "./parts/common.js";
 
 const TOKEN = "gate.token";
 const NAME = "gate.name";
@@ -37,13 +39,20 @@ async function identify(token) {
   try {
     api.caller = await api.get("whoami");
   } catch (error) {
-    if (!(error instanceof Refusal && error.status === 401)) return `Could not sign in: ${cause(error)}.`;
+    if (!(error instanceof Refusal && error.status === 401))
+      return say(`Could not sign in: ${cause(error)}.`, `Connexion impossible : ${cause(error)}.`);
     forgetToken();
-    return "This token is wrong or revoked. Without GATE_TOKEN, a server makes a new one each time it starts.";
+    return say(
+      "This token is wrong or revoked. Without GATE_TOKEN, a server makes a new one each time it starts.",
+      "Ce jeton est faux ou révoqué. Sans GATE_TOKEN, le serveur en crée un nouveau à chaque démarrage.",
+    );
   }
   if (api.caller.role === "agent") {
     forgetToken();
-    return "This is an agent's token. Only an approver or an operator can see and answer requests.";
+    return say(
+      "This is an agent's token. Only an approver or an operator can see and answer requests.",
+      "Ce jeton est celui d'un agent. Seul un approbateur ou un opérateur peut voir les demandes et y répondre.",
+    );
   }
   api.name = api.caller.name ?? sessionStorage.getItem(NAME) ?? "";
   return api;
@@ -51,7 +60,11 @@ async function identify(token) {
 
 /** @param {string} token */
 async function verify(token) {
-  if (!/^[!-~]+$/.test(token)) return "This is not a token: a token has only visible ASCII characters, and no space.";
+  if (!/^[!-~]+$/.test(token))
+    return say(
+      "This is not a token: a token has only visible ASCII characters, and no space.",
+      "Ce n'est pas un jeton : un jeton n'a que des caractères ASCII visibles, sans espace.",
+    );
   const api = await identify(token);
   if (api instanceof Api) sessionStorage.setItem(TOKEN, token);
   return api;
@@ -86,14 +99,27 @@ export async function signIn(root, why) {
     const fields = form(
       submit,
       { class: "panel stack" },
-      h("h1", { class: "brand" }, h("img", { src: "page/icon.svg", alt: "" }), "Sign in to gate"),
-      h("p", { class: "quiet" }, "Enter your own token, or the server's GATE_TOKEN. It stays in this tab."),
-      h("label", {}, "Token", token),
+      h(
+        "h1",
+        { class: "brand" },
+        h("img", { src: "page/icon.svg", alt: "" }),
+        say("Sign in to gate", "Se connecter à gate"),
+      ),
+      h(
+        "p",
+        { class: "quiet" },
+        say(
+          "Enter your own token, or the server's GATE_TOKEN. It stays in this tab.",
+          "Saisissez votre jeton, ou le GATE_TOKEN du serveur. Il reste dans cet onglet.",
+        ),
+      ),
+      h("label", {}, say("Token", "Jeton"), token),
       problem,
-      h("button", { class: "primary" }, "Sign in"),
+      h("button", { class: "primary" }, say("Sign in", "Se connecter")),
+      languageSwitch(),
     );
     fill(root, h("main", { class: "sign-in" }, fields));
-    document.title = "Sign in · gate";
+    document.title = say("Sign in · gate", "Connexion · gate");
     token.focus();
   });
 }

@@ -3,7 +3,8 @@
 /** @import { Api } from "../api.js" */
 /** @import { Anchor, Card, Child, Field, Picture, Table } from "../types.js" */
 import { h, svg } from "../dom.js";
-import { counted, fileName } from "../format.js";
+import { counted, fileName, labelled } from "../format.js";
+import { say } from "../language.js";
 import { badge, table } from "./common.js";
 
 /** Around a mark, in the picture's unit, so that its frame does not cover the text. */
@@ -19,7 +20,7 @@ export async function card(api, session, seq) {
   /** @type {Card} */
   const { report, pictures } = await api.get(`sessions/${encodeURIComponent(session)}/checks/${seq}`);
   const fields = report.gate === "provenance" ? report.summary.fields : undefined;
-  const highlights = (report.highlights ?? []).map(({ label, value }) => h("span", {}, `${label}: ${value}`));
+  const highlights = (report.highlights ?? []).map(({ label, value }) => h("span", {}, labelled(label, value)));
   return [
     h("p", { class: "row" }, badge(report.verdict), highlights),
     report.error && h("p", { class: "problem" }, report.error),
@@ -38,13 +39,20 @@ function findings({ findings: listed, counts }) {
       {},
       badge(severity),
       ` ${message} `,
-      h("small", {}, rule, acknowledged && `, acknowledged: ${acknowledged}`),
+      h("small", {}, rule, acknowledged && say(`, acknowledged: ${acknowledged}`, `, justifié : ${acknowledged}`)),
     ),
   );
   return [
     items.length > 0 && h("ul", { class: "stack tight" }, items),
     total > listed.length &&
-      h("p", { class: "quiet" }, `${counted(total, "finding")} in all; ${listed.length} listed.`),
+      h(
+        "p",
+        { class: "quiet" },
+        say(
+          `${counted(total, "finding")} in all; ${listed.length} listed.`,
+          `${counted(total, "constat")} en tout, dont ${listed.length} dans la liste.`,
+        ),
+      ),
   ];
 }
 
@@ -71,7 +79,11 @@ function anchors(fields) {
     anchor ? quote(anchor) : badge("not found"),
     h("small", {}, anchor ? place(anchor) : rule),
   ]);
-  return table("Fields", ["Field", "Claimed", "In the source", "Where"], rows);
+  return table(
+    say("Fields", "Champs"),
+    say(["Field", "Claimed", "In the source", "Where"], ["Champ", "Valeur annoncée", "Dans la source", "Où"]),
+    rows,
+  );
 }
 
 /** @param {Anchor} anchor */
@@ -82,8 +94,14 @@ function quote({ quote: line, text }) {
 
 /** @param {Anchor} anchor */
 function place({ source, page, line, evidence, corroborated, fresh }) {
-  const notes = [evidence === "ocr" && "by OCR", corroborated && "XML agrees", fresh === false && "saved file"];
-  return [fileName(source), page ? `page ${page}` : line && `line ${line}`, ...notes].filter(Boolean).join(", ");
+  const notes = [
+    evidence === "ocr" && say("by OCR", "par OCR"),
+    corroborated && say("XML agrees", "le XML concorde"),
+    fresh === false && say("saved file", "fichier enregistré"),
+  ];
+  return [fileName(source), page ? `page ${page}` : line && say(`line ${line}`, `ligne ${line}`), ...notes]
+    .filter(Boolean)
+    .join(", ");
 }
 
 /**
@@ -100,12 +118,14 @@ function picture({ title, url, size: [width, height], marks }) {
     };
     return svg("rect", { ...box, rx: MARGIN, class: isSound ? "sound" : "unsound" }, svg("title", {}, label));
   });
-  const named = marks.map(({ label, isSound }) => (isSound ? label : `${label} (wrong, dashed)`)).join(", ");
+  const named = marks
+    .map(({ label, isSound }) => (isSound ? label : say(`${label} (wrong, dashed)`, `${label} (faux, en pointillé)`)))
+    .join(", ");
   const canvas = { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": title };
   return h(
     "figure",
     { class: "sheet" },
-    h("figcaption", {}, title, named && `. Marked: ${named}`),
+    h("figcaption", {}, title, named && say(`. Marked: ${named}`, `. Encadré : ${named}`)),
     svg("svg", canvas, svg("image", { href: url, width, height }), frames),
   );
 }

@@ -1,6 +1,8 @@
 // Small charts. A missing value is a gap, and never a zero.
 
 import { h, svg } from "../dom.js";
+import { labelled } from "../format.js";
+import { say } from "../language.js";
 
 const [WIDTH, HEIGHT, PAD] = [280, 72, 6];
 
@@ -19,18 +21,18 @@ export function bars(title, points) {
   const step = WIDTH / points.length;
   const width = Math.min(step * 0.7, 24);
   const shapes = points.map(({ label, value, text, isBad }, rank) => {
-    const [middle, tip] = [step * (rank + 0.5), svg("title", {}, `${label}: ${text}`)];
+    const [middle, tip] = [step * (rank + 0.5), svg("title", {}, labelled(label, text))];
     if (value === null) return svg("circle", { cx: middle, cy: y(0), r: 2, class: isBad ? "gap bad" : "gap" }, tip);
     const height = Math.max(Math.abs(y(value) - y(0)), 2);
     const box = { x: middle - width / 2, y: value < 0 ? y(0) : y(0) - height, width, height };
     return svg("rect", { ...box, rx: 1.5, class: isBad ? "bar bad" : "bar" }, tip);
   });
   const peak = points.find(({ value }) => value === Math.max(...known));
-  const words = `${title}. ${points.map(({ label, text }) => `${label}: ${text}`).join("; ")}`;
+  const words = `${title}. ${points.map(({ label, text }) => labelled(label, text)).join("; ")}`;
   return h(
     "div",
     { class: "chart" },
-    peak && h("small", {}, `Highest: ${peak.text}`),
+    peak && h("small", {}, say(`Highest: ${peak.text}`, `Maximum : ${peak.text}`)),
     svg("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": words }, shapes),
     h(
       "p",

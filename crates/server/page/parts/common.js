@@ -3,19 +3,18 @@
 /** @import { Child } from "../types.js" */
 import { button, fill, h } from "../dom.js";
 import { cause, moment } from "../format.js";
+import { say, switchLanguage } from "../language.js";
+import { describeState } from "./states.js";
 
-const TONES = Object.entries({
-  good: ["pass", "ok", "allow", "approved", "auto approved", "completed", "anchored"],
-  wary: ["flag", "pending", "ask", "warning", "never", "future", "T3"],
-  bad: ["fail", "failed", "error", "late", "deny", "denied", "rejected", "not found", "T4"],
-});
+/** @param {string} state As the server names it, in English. */
+export function badge(state) {
+  const { word, tone } = describeState(state);
+  return h("span", { class: `badge ${tone}` }, word);
+}
 
-/**
- * A state, coloured if it is a known one. An unknown state is never green.
- * @param {string} state
- */
-export const badge = (state) =>
-  h("span", { class: `badge ${TONES.find(([, states]) => states.includes(state))?.[0] ?? ""}` }, state);
+/** It names the other language in that language, for whoever cannot read this one. */
+export const languageSwitch = () =>
+  button(say("Français", "English"), switchLanguage, { class: "plain", lang: say("fr", "en") });
 
 /** @param {string} at */
 export const time = (at) => h("time", { datetime: at, title: at }, moment(at));
@@ -71,14 +70,18 @@ export function table(title, columns, rows) {
  * @param {() => Promise<Child[]>} load
  */
 export async function loadInto(place, load) {
-  fill(place, h("p", { class: "quiet" }, "Loading…"));
+  fill(place, h("p", { class: "quiet" }, say("Loading…", "Chargement…")));
   try {
     fill(place, await load());
   } catch (error) {
-    const again = button("Try again", () => loadInto(place, load));
+    const again = button(say("Try again", "Réessayer"), () => loadInto(place, load));
     fill(
       place,
-      h("p", { class: "problem", role: "alert" }, `Could not load this: ${cause(error)}.`),
+      h(
+        "p",
+        { class: "problem", role: "alert" },
+        say(`Could not load this: ${cause(error)}.`, `Chargement impossible : ${cause(error)}.`),
+      ),
       h("p", {}, again),
     );
   }

@@ -4,12 +4,13 @@
 /** @import { Choice, Request } from "../types.js" */
 import { Refusal, newKey } from "../api.js";
 import { button, enable, fill, form, h } from "../dom.js";
-import { cause } from "../format.js";
+import { cause, labelled } from "../format.js";
+import { say } from "../language.js";
 import { grantChoice } from "./grant-choice.js";
 
 /** A click that comes sooner was aimed at what was there before. */
 const ARMING_MS = 600;
-const CLOSED = "Withdrawn, or answered elsewhere";
+const CLOSED = say("Withdrawn, or answered elsewhere", "Retirée, ou traitée ailleurs");
 
 /**
  * The reasons being typed, by request. They outlive the view.
@@ -58,7 +59,12 @@ export function answerForm(api, request, answered) {
       const isRefused = error instanceof Refusal && error.status < 500;
       update({
         isSending: false,
-        problem: `${isRefused ? "Refused" : "Your answer may not have arrived"}: ${cause(error)}.`,
+        problem: labelled(
+          isRefused
+            ? say("Refused", "Refusé")
+            : say("Your answer may not have arrived", "Votre réponse n'est peut-être pas arrivée"),
+          `${cause(error)}.`,
+        ),
       });
     }
   };
@@ -70,20 +76,26 @@ export function answerForm(api, request, answered) {
   const closed = h("p", { class: "closure", role: "alert" });
   const element = h(
     "section",
-    { class: "answer stack", "aria-label": "Your answer" },
+    { class: "answer stack", "aria-label": say("Your answer", "Votre réponse") },
     closed,
     h(
       "div",
       { class: "choices" },
-      button("Approve once", () => send({ decision: "approve" }, "Approved once"), { class: "primary" }),
+      button(
+        say("Approve once", "Approuver une fois"),
+        () => send({ decision: "approve" }, say("Approved once", "Approuvé une fois")),
+        { class: "primary" },
+      ),
       form(
-        () => send({ decision: "reject", reason: reason.value }, "Rejected"),
+        () => send({ decision: "reject", reason: reason.value }, say("Rejected", "Rejeté")),
         { class: "reject" },
-        h("label", {}, "Reason, for the agent", reason),
-        h("button", { class: "danger" }, "Reject"),
+        h("label", {}, say("Reason, for the agent", "Motif, pour l'agent"), reason),
+        h("button", { class: "danger" }, say("Reject", "Rejeter")),
       ),
     ),
-    grantChoice(request, api.isOperator, (grant) => send({ decision: "approve", grant }, "Approved and granted")),
+    grantChoice(request, api.isOperator, (grant) =>
+      send({ decision: "approve", grant }, say("Approved and granted", "Approuvé et autorisé")),
+    ),
     problem,
   );
   update({});

@@ -5,6 +5,7 @@
 import { Refusal } from "../api.js";
 import { block, button, h } from "../dom.js";
 import { counted, fileName } from "../format.js";
+import { say } from "../language.js";
 import { caution, folded, loadInto } from "../parts/common.js";
 
 /** The other files are fetched when they are unfolded. */
@@ -47,18 +48,34 @@ async function content(api, { name, sha256 }) {
     bytes = await (await api.send(`artifacts/${sha256}`)).arrayBuffer();
   } catch (error) {
     if (!(error instanceof Refusal && error.status === 404)) throw error;
-    return [caution("The log does not hold this file, which may be too large. Read it where it is."), identity];
+    return [
+      caution(
+        say(
+          "The log does not hold this file, which may be too large. Read it where it is.",
+          "Le journal ne contient pas ce fichier, peut-être trop gros. Lisez-le là où il se trouve.",
+        ),
+      ),
+      identity,
+    ];
   }
   const text = decode(new Uint8Array(bytes));
   const left = (text?.length ?? 0) - MOST_CHARACTERS;
   return [
-    text === undefined ? h("p", { class: "quiet" }, "This file is not text.") : block(text.slice(0, MOST_CHARACTERS)),
-    left > 0 && caution(`${counted(left, "more character")} not shown. Download the file to read it all.`),
+    text === undefined
+      ? h("p", { class: "quiet" }, say("This file is not text.", "Ce fichier n'est pas du texte."))
+      : block(text.slice(0, MOST_CHARACTERS)),
+    left > 0 &&
+      caution(
+        say(
+          `${counted(left, "more character")} not shown. Download the file to read it all.`,
+          `Il reste ${counted(left, "caractère")}. Téléchargez le fichier pour tout lire.`,
+        ),
+      ),
     h(
       "p",
       { class: "line" },
       identity,
-      button("Download", () => download(bytes, fileName(name))),
+      button(say("Download", "Télécharger"), () => download(bytes, fileName(name))),
     ),
   ];
 }
@@ -68,9 +85,13 @@ async function content(api, { name, sha256 }) {
  * @param {Artifact[]} artifacts
  */
 export function artifactTexts(api, artifacts) {
-  const element = h("section", { class: "stack tight", "aria-label": "Files" }, h("h3", {}, "Files"));
+  const element = h(
+    "section",
+    { class: "stack tight", "aria-label": say("Files", "Fichiers") },
+    h("h3", {}, say("Files", "Fichiers")),
+  );
   const loads = artifacts.map(async (artifact, rank) => {
-    const summary = [`${fileName(artifact.name)} `, h("small", {}, counted(artifact.bytes, "byte"))];
+    const summary = [`${fileName(artifact.name)} `, h("small", {}, counted(artifact.bytes, say("byte", "octet")))];
     const load = () => content(api, artifact);
     if (rank >= MOST_UNFOLDED) return element.append(folded(summary, load));
     const place = h("div", { class: "stack tight" });

@@ -2,6 +2,7 @@
 
 /** @import { Child, Request, Scope } from "../types.js" */
 import { button, h } from "../dom.js";
+import { say } from "../language.js";
 import { caution } from "../parts/common.js";
 
 /**
@@ -9,8 +10,8 @@ import { caution } from "../parts/common.js";
  * @returns {Child[]}
  */
 function coverage({ grants, tier }) {
-  const listed = grants.flatMap((grant, rank) => [rank > 0 && " and ", h("code", {}, grant)]);
-  return [...listed, ` up to ${tier}`];
+  const listed = grants.flatMap((grant, rank) => [rank > 0 && say(" and ", " et "), h("code", {}, grant)]);
+  return [...listed, say(` up to ${tier}`, ` jusqu'à ${tier}`)];
 }
 
 /**
@@ -22,10 +23,14 @@ export function grantChoice(request, mayGrantEverywhere, approve) {
   if (request.grants.length === 0) return undefined;
   /** @type {[Scope, string, string | null][]} */
   const places = [
-    ["STAGE", "This stage", request.stageId],
-    ["SESSION", "This session", request.sessionId],
-    ["PROJECT", "This project", request.projectId],
-    ["GLOBAL", "Everywhere", mayGrantEverywhere ? "every project and session" : null],
+    ["STAGE", say("This stage", "Cette étape"), request.stageId],
+    ["SESSION", say("This session", "Cette session"), request.sessionId],
+    ["PROJECT", say("This project", "Ce projet"), request.projectId],
+    [
+      "GLOBAL",
+      say("Everywhere", "Partout"),
+      mayGrantEverywhere ? say("every project and session", "tous les projets et toutes les sessions") : null,
+    ],
   ];
   /** @type {Scope} */
   let chosen = "SESSION";
@@ -37,17 +42,29 @@ export function grantChoice(request, mayGrantEverywhere, approve) {
   return h(
     "details",
     {},
-    h("summary", {}, "Approve, and stop asking"),
+    h("summary", {}, say("Approve, and stop asking", "Approuver, et ne plus demander")),
     h(
       "div",
       { class: "stack tight" },
-      h("p", {}, "Until it is revoked, the grant covers ", coverage(request), "."),
-      !request.grantable && caution("No grant covers all of this call. It is approved once, and will ask again."),
-      h("fieldset", {}, h("legend", {}, "Where it holds"), options),
       h(
         "p",
         {},
-        button("Approve and grant", () => approve(chosen)),
+        say("Until it is revoked, the grant covers ", "Jusqu'à sa révocation, l'autorisation couvre "),
+        coverage(request),
+        ".",
+      ),
+      !request.grantable &&
+        caution(
+          say(
+            "No grant covers all of this call. It is approved once, and will ask again.",
+            "Aucune autorisation ne couvre tout cet appel. Il est approuvé une fois, et sera redemandé.",
+          ),
+        ),
+      h("fieldset", {}, h("legend", {}, say("Where it holds", "Où elle s'applique")), options),
+      h(
+        "p",
+        {},
+        button(say("Approve and grant", "Approuver et autoriser"), () => approve(chosen)),
       ),
     ),
   );

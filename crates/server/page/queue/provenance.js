@@ -4,6 +4,7 @@
 /** @import { Artifact, Checked } from "../types.js" */
 import { h } from "../dom.js";
 import { counted, fileName } from "../format.js";
+import { say } from "../language.js";
 import { card } from "../parts/card.js";
 import { caution, loadInto, sessionLink } from "../parts/common.js";
 
@@ -51,12 +52,24 @@ function tie({ artifacts }, digests) {
   const named = (isAsked) =>
     artifacts
       .filter(({ digest }) => digests.has(digest) === isAsked)
-      .map(({ input, name }) => `the ${input} “${fileName(name)}”`)
-      .join(" and ");
+      .map(({ input, name }) => say(`the ${input} “${fileName(name)}”`, `« ${fileName(name)} » (${input})`))
+      .join(say(" and ", " et "));
   return [
-    h("p", { class: "quiet" }, `Tied to this request by the digest of ${named(true)}.`),
+    h(
+      "p",
+      { class: "quiet" },
+      say(
+        `Tied to this request by the digest of ${named(true)}.`,
+        `Lié à cette demande par l'empreinte de ${named(true)}.`,
+      ),
+    ),
     named(false) &&
-      caution(`It also read ${named(false)}, which you are not approving. Compare it with the files below.`),
+      caution(
+        say(
+          `It also read ${named(false)}, which you are not approving. Compare it with the files below.`,
+          `Il a aussi lu ${named(false)}, que vous n'approuvez pas. Comparez avec les fichiers ci-dessous.`,
+        ),
+      ),
   ];
 }
 
@@ -79,16 +92,35 @@ export function provenance(api, session, artifacts) {
       ? h(
           "p",
           { class: "quiet" },
-          `Not shown: ${counted(others, "check")}, earlier or of other files, in `,
+          say(
+            `Not shown: ${counted(others, "check")}, earlier or of other files, in `,
+            `Non affiché : ${counted(others, "contrôle")}, d'avant ou d'autres fichiers, dans `,
+          ),
           sessionLink(session),
           ".",
         )
-      : caution("This session's provenance checks are of other files, so no card is shown.");
+      : caution(
+          say(
+            "This session's provenance checks are of other files, so no card is shown.",
+            "Les contrôles de provenance de cette session portent sur d'autres fichiers : aucune fiche n'est affichée.",
+          ),
+        );
     return [
       ...cards.flat(),
-      checks.length === 0 && h("p", { class: "quiet" }, "No provenance check was found in this session."),
+      checks.length === 0 &&
+        h(
+          "p",
+          { class: "quiet" },
+          say("No provenance check was found in this session.", "Aucun contrôle de provenance dans cette session."),
+        ),
       others > 0 && rest,
-      !isWhole && caution(`Only the session's last ${counted(MOST_EVENTS, "event")} were searched.`),
+      !isWhole &&
+        caution(
+          say(
+            `Only the session's last ${counted(MOST_EVENTS, "event")} were searched.`,
+            `La recherche s'est limitée aux ${counted(MOST_EVENTS, "dernier événement", "derniers événements")} de la session.`,
+          ),
+        ),
     ];
   });
   return {

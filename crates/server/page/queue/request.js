@@ -4,6 +4,7 @@
 /** @import { Artifact, Request } from "../types.js" */
 import { block, h } from "../dom.js";
 import { counted, fileName } from "../format.js";
+import { say } from "../language.js";
 import { badge, facts, sessionLink, time } from "../parts/common.js";
 import { answerForm } from "./answer.js";
 import { artifactTexts } from "./artifacts.js";
@@ -13,7 +14,13 @@ const LONGEST_GIST = 120;
 /** Past this, the length is stated, so that blank lines cannot pass for the end. */
 const FEW_LINES = 12;
 /** @type {Record<string, string>} */
-const TIERS = { T0: "bookkeeping", T1: "reads", T2: "reaches outside", T3: "writes or runs", T4: "cannot be undone" };
+const TIERS = {
+  T0: say("bookkeeping", "intendance"),
+  T1: say("reads", "lit"),
+  T2: say("reaches outside", "accède à l'extérieur"),
+  T3: say("writes or runs", "écrit ou exécute"),
+  T4: say("cannot be undone", "irréversible"),
+};
 
 /**
  * The files of a request of the `approval` gate. Any other input, even under that tool's name, is shown as a call.
@@ -51,7 +58,7 @@ export function gist(request) {
 /** @param {[string, string]} argument */
 function argument([label, text]) {
   const lines = text.split("\n").length;
-  const caption = h("figcaption", {}, label, lines > FEW_LINES && ` · ${counted(lines, "line")}`);
+  const caption = h("figcaption", {}, label, lines > FEW_LINES && ` · ${counted(lines, say("line", "ligne"))}`);
   return h("figure", {}, caption, block(text, { class: label === "command" ? "command" : undefined }));
 }
 
@@ -65,7 +72,9 @@ export function requestPanel(api, request, answered) {
   const artifacts = artifactsOf(request);
   // The agent names its arguments. They are kept apart from gate's own lines, so that one cannot pose as a "Why".
   const own = artifacts?.length ?? Object.keys(request.input).length;
-  const title = artifacts ? `Approve ${counted(artifacts.length, "file")}` : toolName;
+  const title = artifacts
+    ? say(`Approve ${counted(artifacts.length, "file")}`, `Approuver ${counted(artifacts.length, "fichier")}`)
+    : toolName;
   const element = h(
     "article",
     { class: "panel stack request", tabindex: -1, "aria-labelledby": "request-title" },

@@ -6,13 +6,15 @@
 /** @import { Context } from "../frame.js" */
 /** @import { Request } from "../types.js" */
 import { announce, button, fill, h } from "../dom.js";
+import { labelled } from "../format.js";
+import { say } from "../language.js";
 import { badge, empty, time } from "../parts/common.js";
 import { gist, requestPanel } from "./request.js";
 
 /** @param {Context} cx */
 export async function queue({ api, desk, signal }) {
-  const list = h("ul", { class: "requests", "aria-label": "Requests" });
-  const stage = h("div", { class: "stage" }, h("p", { class: "quiet" }, "Loading…"));
+  const list = h("ul", { class: "requests", "aria-label": say("Requests", "Demandes") });
+  const stage = h("div", { class: "stage" }, h("p", { class: "quiet" }, say("Loading…", "Chargement…")));
   const last = h("p", { class: "last quiet" });
   /** @type {Map<string, { request: Request, item: HTMLElement, opener: HTMLElement, isOpen: boolean }>} */
   const rows = new Map();
@@ -24,7 +26,14 @@ export async function queue({ api, desk, signal }) {
   /** @param {Request | undefined} request */
   const show = (request) => {
     shown = request && requestPanel(api, request, (outcome) => moveOn(request, outcome));
-    fill(stage, shown?.element ?? empty("Nothing waits for you", "A request appears here as soon as it is made."));
+    fill(
+      stage,
+      shown?.element ??
+        empty(
+          say("Nothing waits for you", "Rien ne vous attend"),
+          say("A request appears here as soon as it is made.", "Une demande s'affiche ici dès qu'elle est faite."),
+        ),
+    );
     rows.forEach(({ opener }, id) => opener.setAttribute("aria-current", String(id === request?.id)));
     if (request && !rows.get(request.id)?.isOpen) shown?.close();
   };
@@ -45,7 +54,7 @@ export async function queue({ api, desk, signal }) {
    * @param {string} outcome
    */
   const moveOn = (request, outcome) => {
-    const news = `${outcome}: ${request.toolName} · ${gist(request)}`;
+    const news = labelled(outcome, `${request.toolName} · ${gist(request)}`);
     announce(news);
     fill(last, news);
     answered.add(request.id);

@@ -4,6 +4,7 @@
 /** @import { Atom } from "../types.js" */
 import { h, svg } from "../dom.js";
 import { counted } from "../format.js";
+import { say } from "../language.js";
 import { caution, empty, time } from "../parts/common.js";
 
 const LEVELS = ["A0", "A1", "A2", "A3"];
@@ -23,7 +24,10 @@ function steps(history) {
     svg("text", { x: 0, y: y(level) + 3 }, level),
     svg("path", { d: `M${LEFT} ${y(level)}H${WIDTH}`, class: "rung" }),
   ]);
-  const label = `Levels: ${history.map(({ level }) => level).join(", ")}`;
+  const label = say(
+    `Levels: ${history.map(({ level }) => level).join(", ")}`,
+    `Niveaux : ${history.map(({ level }) => level).join(", ")}`,
+  );
   const canvas = { viewBox: `0 0 ${WIDTH} ${LEVELS.length * RUNG}`, role: "img", "aria-label": label };
   return h("div", { class: "chart" }, svg("svg", canvas, rungs, svg("path", { d: path.join(""), class: "course" })));
 }
@@ -37,12 +41,26 @@ function panel({ name, level, next, reversible, streak, missing, holds, warnings
     "article",
     { class: "panel stack tight" },
     h("div", { class: "line" }, h("h2", {}, name), h("span", { class: "figure" }, level)),
-    h("small", {}, `${reversible ? "Reversible" : "Not reversible"} · ${counted(streak, "item")} approved in a row`),
+    h(
+      "small",
+      {},
+      say(
+        `${reversible ? "Reversible" : "Not reversible"} · ${counted(streak, "item")} approved in a row`,
+        `${reversible ? "Réversible" : "Irréversible"} · ${counted(streak, "élément approuvé", "éléments approuvés")} d'affilée`,
+      ),
+    ),
     steps(history),
-    [...holds.map((hold) => `Held back: ${hold}`), ...warnings].map((words) => caution(words)),
-    next && h("h3", {}, needs.length ? `Missing for ${next}` : `Ready for ${next}`),
+    [...holds.map((hold) => say(`Held back: ${hold}`, `Retenu : ${hold}`)), ...warnings].map((words) => caution(words)),
+    next &&
+      h(
+        "h3",
+        {},
+        needs.length
+          ? say(`Missing for ${next}`, `Ce qui manque pour ${next}`)
+          : say(`Ready for ${next}`, `Prêt pour ${next}`),
+      ),
     needs.length > 0 && h("ul", { class: "stack tight" }, needs),
-    h("h3", {}, "History"),
+    h("h3", {}, say("History", "Historique")),
     h(
       "ol",
       { class: "stack tight" },
@@ -57,6 +75,14 @@ function panel({ name, level, next, reversible, streak, missing, holds, warnings
 export async function atoms({ api }) {
   /** @type {Atom[]} */
   const all = await api.get("atoms");
-  if (all.length === 0) return [empty("No atom yet", "Add one with ", h("code", {}, "gate atom add"), ".")];
+  if (all.length === 0)
+    return [
+      empty(
+        say("No atom yet", "Aucun atome"),
+        say("Add one with ", "Ajoutez-en un avec "),
+        h("code", {}, "gate atom add"),
+        ".",
+      ),
+    ];
   return [h("div", { class: "tiles" }, all.map(panel))];
 }

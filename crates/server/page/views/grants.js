@@ -6,18 +6,26 @@
 import { newKey } from "../api.js";
 import { announce, button, enable, fill, h } from "../dom.js";
 import { cause, quoted } from "../format.js";
+import { say } from "../language.js";
 import { badge, caution, empty, table, time } from "../parts/common.js";
+
+const SCOPES = {
+  STAGE: say("stage", "étape"),
+  SESSION: "session",
+  PROJECT: say("project", "projet"),
+  GLOBAL: say("global", "globale"),
+};
 
 /** @param {Grant} grant */
 function subject({ command, exact, except, form, folders, unsandboxed, path, domain, when }) {
   const narrowed = path ?? domain ?? (command && `${quoted(command)}${exact ? "" : " …"}`);
   return [
-    narrowed ? h("code", {}, narrowed) : "every call",
-    except && ` except with ${quoted(except)}`,
+    narrowed ? h("code", {}, narrowed) : say("every call", "tout appel"),
+    except && say(` except with ${quoted(except)}`, ` sauf avec ${quoted(except)}`),
     form && ` (${form})`,
-    folders && ` in ${folders.join(", ")}`,
-    unsandboxed && " outside the sandbox",
-    when && ` when ${when}`,
+    folders && say(` in ${folders.join(", ")}`, ` dans ${folders.join(", ")}`),
+    unsandboxed && say(" outside the sandbox", " hors du bac à sable"),
+    when && say(` when ${when}`, ` quand ${when}`),
   ];
 }
 
@@ -36,40 +44,48 @@ function revoker(api, grant) {
     try {
       await api.write("DELETE", `grants/${encodeURIComponent(grant.id)}?${new URLSearchParams({ by: api.name })}`, key);
       dialog.close();
-      enable(fill(opener, "Revoked"), false);
+      enable(fill(opener, say("Revoked", "Révoquée")), false);
       opener.closest("tr")?.classList.add("closed");
-      announce(`Revoked ${grant.id}.`);
+      announce(say(`Revoked ${grant.id}.`, `Règle ${grant.id} révoquée.`));
     } catch (error) {
-      fill(problem, `Could not revoke it: ${cause(error)}.`);
+      fill(problem, say(`Could not revoke it: ${cause(error)}.`, `Révocation impossible : ${cause(error)}.`));
     }
   };
   /** @type {HTMLDialogElement} */
   const dialog = h(
     "dialog",
-    { class: "panel", "aria-label": "Revoke this rule?" },
+    { class: "panel", "aria-label": say("Revoke this rule?", "Révoquer cette règle ?") },
     h(
       "div",
       { class: "stack" },
-      h("h2", {}, "Revoke this rule?"),
+      h("h2", {}, say("Revoke this rule?", "Révoquer cette règle ?")),
       h(
         "p",
         {},
         badge(grant.effect),
         ` ${grant.toolName}: `,
         subject(grant),
-        `, ${place(grant) ? `in ${place(grant)}` : "everywhere"}`,
+        `, ${place(grant) ? say(`in ${place(grant)}`, `dans ${place(grant)}`) : say("everywhere", "partout")}`,
       ),
-      grant.effect !== "allow" && caution("This rule holds calls back. Without it, a grant may let them pass."),
+      grant.effect !== "allow" &&
+        caution(
+          say(
+            "This rule holds calls back. Without it, a grant may let them pass.",
+            "Cette règle retient des appels. Sans elle, une autorisation peut les laisser passer.",
+          ),
+        ),
       problem,
       h(
         "p",
         { class: "row" },
-        button("Keep it", () => dialog.close()),
-        button("Revoke it", revoke, { class: "danger" }),
+        button(say("Keep it", "La garder"), () => dialog.close()),
+        button(say("Revoke it", "La révoquer"), revoke, { class: "danger" }),
       ),
     ),
   );
-  const opener = button("Revoke", () => dialog.showModal(), { "aria-describedby": `rule-${grant.id}` });
+  const opener = button(say("Revoke", "Révoquer"), () => dialog.showModal(), {
+    "aria-describedby": `rule-${grant.id}`,
+  });
   return [opener, dialog];
 }
 
@@ -78,16 +94,39 @@ export async function grants({ api }) {
   /** @type {Grant[]} */
   const rules = await api.get("grants");
   if (rules.length === 0)
-    return [empty("No rule is in force", "Grant from a request, or with ", h("code", {}, "gate grant create"), ".")];
+    return [
+      empty(
+        say("No rule is in force", "Aucune règle en vigueur"),
+        say("Grant from a request, or with ", "Autorisez depuis une demande, ou avec "),
+        h("code", {}, "gate grant create"),
+        ".",
+      ),
+    ];
   const rows = rules.map((grant) => [
-    [badge(grant.effect), grant.effect === "allow" && ` up to ${[...grant.permittedTiers].sort().at(-1)}`],
+    [
+      badge(grant.effect),
+      grant.effect === "allow" && ` ${say("up to", "jusqu'à")} ${[...grant.permittedTiers].sort().at(-1)}`,
+    ],
     h("span", { id: `rule-${grant.id}` }, h("strong", {}, grant.toolName), " ", subject(grant)),
-    [grant.scope.toLowerCase(), h("small", { class: "under" }, place(grant))],
-    grant.expiresAt ? time(grant.expiresAt) : "no end",
+    [SCOPES[grant.scope], h("small", { class: "under" }, place(grant))],
+    grant.expiresAt ? time(grant.expiresAt) : say("no end", "sans fin"),
     [grant.grantedBy, h("small", { class: "under" }, [grant.id, grant.note].filter(Boolean).join(" · "))],
-    api.isOperator ? revoker(api, grant) : h("small", {}, "An operator can revoke it"),
+    api.isOperator
+      ? revoker(api, grant)
+      : h("small", {}, say("An operator can revoke it", "Un opérateur peut la révoquer")),
   ]);
   return [
-    h("div", { class: "panel" }, table("Rules", ["Effect", "Covers", "Scope", "Ends", "Made by", "Action"], rows)),
+    h(
+      "div",
+      { class: "panel" },
+      table(
+        say("Rules", "Règles"),
+        say(
+          ["Effect", "Covers", "Scope", "Ends", "Made by", "Action"],
+          ["Effet", "Couvre", "Portée", "Fin", "Créée par", "Action"],
+        ),
+        rows,
+      ),
+    ),
   ];
 }

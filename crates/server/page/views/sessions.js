@@ -3,6 +3,7 @@
 /** @import { Context } from "../frame.js" */
 /** @import { Session } from "../types.js" */
 import { h } from "../dom.js";
+import { say } from "../language.js";
 import { badge, empty, sessionLink, table, time } from "../parts/common.js";
 
 const MOST = 200;
@@ -11,7 +12,16 @@ const MOST = 200;
 export async function sessions({ api }) {
   /** @type {Session[]} */
   const found = await api.get(`sessions?limit=${MOST + 1}`);
-  if (found.length === 0) return [empty("No session yet", "A session begins with the first check that names it.")];
+  if (found.length === 0)
+    return [
+      empty(
+        say("No session yet", "Aucune session"),
+        say(
+          "A session begins with the first check that names it.",
+          "Une session commence au premier contrôle qui la nomme.",
+        ),
+      ),
+    ];
   const rows = found
     .slice(0, MOST)
     .map(({ id, completed, events, startedAt, updatedAt }) => [
@@ -22,8 +32,24 @@ export async function sessions({ api }) {
       time(updatedAt),
     ]);
   return [
-    h("div", { class: "panel" }, table("Sessions", ["Session", "State", "Events", "Started", "Last event"], rows)),
+    h(
+      "div",
+      { class: "panel" },
+      table(
+        "Sessions",
+        say(
+          ["Session", "State", "Events", "Started", "Last event"],
+          ["Session", "État", "Événements", "Début", "Dernier événement"],
+        ),
+        rows,
+      ),
+    ),
     found.length > MOST &&
-      h("p", { class: "quiet" }, `These are the latest ${MOST}. For all: `, h("code", {}, "gate session list")),
+      h(
+        "p",
+        { class: "quiet" },
+        say(`These are the latest ${MOST}. For all: `, `Voici les ${MOST} dernières. Pour les voir toutes : `),
+        h("code", {}, "gate session list"),
+      ),
   ];
 }

@@ -3,32 +3,35 @@
 /** @import { Context } from "../frame.js" */
 /** @import { Figures, Review } from "../types.js" */
 import { fill, h } from "../dom.js";
-import { duration } from "../format.js";
+import { decimal, duration } from "../format.js";
+import { locale, say } from "../language.js";
 import { bars } from "../parts/chart.js";
 import { caution, table } from "../parts/common.js";
 import { visible } from "../text.js";
 
 /** @typedef {(value: number | string) => string} Wording */
 
-const PERCENT = new Intl.NumberFormat("en", { style: "percent", maximumSignificantDigits: 3 });
+const PERCENT = new Intl.NumberFormat(locale, { style: "percent", maximumSignificantDigits: 3 });
 /** @type {Wording} */
 const rate = (value) => PERCENT.format(Number(value));
+/** @type {Wording} */
+const amount = (value) => decimal(String(value));
 
 /**
- * Money is shown as the server wrote it. It becomes a float only to size a bar.
+ * Money keeps the digits that the server wrote. It becomes a float only to size a bar.
  * @type {[string, string, Wording][]}
  */
 const FIGURES = [
-  ["items", "Items", String],
-  ["escalationRate", "Escalated", rate],
-  ["quarantineRate", "Quarantined", rate],
-  ["cost", "Cost", String],
-  ["saving", "Saving", String],
-  ["net", "Net", String],
-  ["disagreementRate", "Fields in disagreement", rate],
-  ["disagreementEscalationRate", "Escalated by disagreement", rate],
-  ["deadLetters", "Dead letters", String],
-  ["deadLetterAgeSeconds", "Oldest dead letter", (seconds) => duration(Number(seconds))],
+  ["items", say("Items", "Éléments"), amount],
+  ["escalationRate", say("Escalated", "Remontés"), rate],
+  ["quarantineRate", say("Quarantined", "En quarantaine"), rate],
+  ["cost", say("Cost", "Coût"), amount],
+  ["saving", say("Saving", "Économie"), amount],
+  ["net", "Net", amount],
+  ["disagreementRate", say("Fields in disagreement", "Champs en désaccord"), rate],
+  ["disagreementEscalationRate", say("Escalated by disagreement", "Remontés pour désaccord"), rate],
+  ["deadLetters", say("Dead letters", "Rejets"), amount],
+  ["deadLetterAgeSeconds", say("Oldest dead letter", "Plus ancien rejet"), (seconds) => duration(Number(seconds))],
 ];
 
 /**
@@ -39,7 +42,7 @@ function charts(weeks, figures) {
   const series = FIGURES.map(([key, title, word]) => {
     const points = weeks.map((label, rank) => {
       const given = figures[key]?.[rank] ?? null;
-      if (given === null) return { label, value: null, text: "no data" };
+      if (given === null) return { label, value: null, text: say("no data", "aucune donnée") };
       return { label, value: Number(given), text: word(given), isBad: Number(given) < 0 };
     });
     return { title, points };
@@ -59,8 +62,8 @@ function charts(weeks, figures) {
     h(
       "details",
       {},
-      h("summary", {}, "As a table"),
-      h("div", { class: "panel" }, table("Figures", ["Figure", ...weeks], rows)),
+      h("summary", {}, say("As a table", "En tableau")),
+      h("div", { class: "panel" }, table(say("Figures", "Indicateurs"), [say("Figure", "Indicateur"), ...weeks], rows)),
     ),
   ];
 }
@@ -70,7 +73,7 @@ export async function trends({ api }) {
   /** @type {Review} */
   const { week, weeks, complete, series, atoms, costMoreThanSaved } = await api.get("review");
   /** @type {[string, Figures][]} */
-  const choices = [["All atoms", series], ...Object.entries(atoms)];
+  const choices = [[say("All atoms", "Tous les atomes"), series], ...Object.entries(atoms)];
   const select = h(
     "select",
     {},
@@ -82,10 +85,19 @@ export async function trends({ api }) {
     h(
       "p",
       { class: "quiet" },
-      `${week}${complete ? "" : " so far"}, with a bar for each week. A hollow dot is a week with no data.`,
+      say(
+        `${week}${complete ? "" : " so far"}, with a bar for each week. A hollow dot is a week with no data.`,
+        `${week}${complete ? "" : " à ce jour"}, avec une barre par semaine. Un point creux est une semaine sans données.`,
+      ),
     ),
-    h("label", { class: "narrow" }, "Figures of", select),
-    costMoreThanSaved.length > 0 && caution(`Cost more than they saved this week: ${costMoreThanSaved.join(", ")}.`),
+    h("label", { class: "narrow" }, say("Figures of", "Indicateurs de"), select),
+    costMoreThanSaved.length > 0 &&
+      caution(
+        say(
+          `Cost more than they saved this week: ${costMoreThanSaved.join(", ")}.`,
+          `Ont coûté plus qu'ils n'ont économisé cette semaine : ${costMoreThanSaved.join(", ")}.`,
+        ),
+      ),
     place,
   ];
 }
