@@ -1,7 +1,7 @@
 //! The parts of a request, read within the limits. Unlike axum's own extractors, these refuse in
 //! JSON.
 
-use std::{pin::pin, sync::Arc, time::Duration};
+use std::{convert::Infallible, pin::pin, sync::Arc, time::Duration};
 
 use axum::{
     body::{Body, BodyDataStream, Bytes},
@@ -13,7 +13,7 @@ use axum::{
     },
 };
 use futures_util::{Stream, TryStreamExt, stream};
-use gate_core::Digest;
+use gate_core::{Digest, Lang};
 use gate_engine::Once;
 use serde::de::DeserializeOwned;
 use tokio::time::{Instant, timeout_at};
@@ -40,6 +40,19 @@ impl<S: Sync> FromRequestParts<S> for Authenticated {
                 "this route is public, so it knows no caller",
             )),
         }
+    }
+}
+
+/// The reader's language: the first of `Accept-Language`, or else English.
+pub struct Language(pub Lang);
+
+impl<S: Sync> FromRequestParts<S> for Language {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Infallible> {
+        let accepted = header(&parts.headers, header::ACCEPT_LANGUAGE);
+        let first = accepted.split([',', ';']).next().unwrap_or_default();
+        Ok(Self(Lang::of_locale(first.trim())))
     }
 }
 
