@@ -66,12 +66,7 @@ impl Gate for AutonomyGate {
         "May this atom act alone?",
         &[LEVEL, EVAL, INVESTIGATION],
     )
-    .details(
-        "The level is read from the store, with or without `--session`. An atom that the store \
-             has never heard of is an error.\n\n**Limits.** The gate knows the fingerprint of the \
-             latest eval run, and does not read the atom's files: `gate eval --check` finds a \
-             change that has not been evaluated.",
-    )
+    .details(include_str!("about.md"))
     .strict()
     .stateful()
     .request_settings(&["atom", "level"]);

@@ -67,12 +67,7 @@ impl Gate for VerifiedGate {
         "Has another session tried to refute these exact artifacts, and failed?",
         &[NO_VERDICT, REFUTED, SAME_FAMILY],
     )
-    .details(
-        "Verdicts come from `gate verify`, and are read from the store, with or without \
-         `--session`. One from the check's own session does not count.\n\n**Limits.** A refutation \
-         follows a file by its path and by its content. A copy that is both renamed and changed is \
-         new work.",
-    )
+    .details(include_str!("about.md"))
     .folders(&["artifact"])
     .strict()
     .stateful()
