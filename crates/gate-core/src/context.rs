@@ -177,7 +177,7 @@ impl Context {
 
     /// An empty collector under the user's policy.
     pub fn findings(&self) -> Findings {
-        Findings::new(Arc::clone(&self.policy))
+        Findings::new(Arc::clone(&self.policy), self.scope().lang)
     }
 
     /// Whether to fill [`Outcome::pictures`](crate::Outcome::pictures). It must not change the

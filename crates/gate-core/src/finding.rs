@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Digest, Excerpt, Lang, Location, Rule, Severity};
+use crate::{Digest, Excerpt, Lang, Location, Phrase, Rule, Severity};
 
 /// One thing found, and where.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -32,15 +32,31 @@ pub struct Finding {
     /// The reason given by whoever acknowledged it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub acknowledged: Option<String>,
+    #[serde(skip)]
+    french: Translation,
+}
+
+/// What replaces a finding's English for a French reader, once its id is set.
+#[derive(Debug, Clone, Default, PartialEq)]
+struct Translation {
+    message: Option<Box<str>>,
+    help: Option<Box<str>>,
 }
 
 const ID_DIGITS: usize = 16;
 const CHECK_DIGITS: usize = 2;
 
 impl Finding {
-    /// A finding of this rule, with the rule's help in English.
-    pub fn new(rule: &Rule, message: impl Into<String>) -> Self {
-        Self::worded(rule, message, Lang::En)
+    /// A finding of this rule. If the message is a [`Phrase`], it is reported in the reader's
+    /// language, as the rule's help is.
+    pub fn new(rule: &Rule, message: impl Into<Phrase>) -> Self {
+        let Phrase { english, french } = message.into();
+        let mut finding = Self::worded(rule, english, Lang::En);
+        finding.french = Translation {
+            message: french.map(Box::from),
+            help: Some(rule.help.get(Lang::Fr).into()),
+        };
+        finding
     }
 
     /// A finding whose message is in this language, as its help will be.
@@ -55,6 +71,7 @@ impl Finding {
             excerpt: None,
             occurrences: 1,
             acknowledged: None,
+            french: Translation::default(),
         }
     }
 
@@ -64,11 +81,11 @@ impl Finding {
     }
 
     /// Replaces the rule's help.
-    pub fn help(self, help: impl Into<String>) -> Self {
-        Self {
-            help: help.into(),
-            ..self
-        }
+    pub fn help(mut self, help: impl Into<Phrase>) -> Self {
+        let Phrase { english, french } = help.into();
+        self.help = english;
+        self.french.help = french.map(Box::from);
+        self
     }
 
     /// Adds the text at that place.
@@ -115,6 +132,15 @@ impl Finding {
         let pointer = self.location.pointer.as_deref().unwrap_or_default();
         let content = [file_name, pointer, &self.message].join("\0");
         self.identified_by(content)
+    }
+
+    pub(crate) fn in_language(mut self, lang: Lang) -> Self {
+        let french = std::mem::take(&mut self.french);
+        if lang == Lang::Fr {
+            self.message = french.message.map_or(self.message, String::from);
+            self.help = french.help.map_or(self.help, String::from);
+        }
+        self
     }
 }
 

@@ -2,7 +2,7 @@ use std::{collections::BTreeMap, ops::Bound, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Finding, Rule, Severity, Verdict};
+use crate::{Finding, Lang, Rule, Severity, Verdict};
 
 /// What the user has decided about findings.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -58,6 +58,7 @@ impl Policy {
 #[derive(Debug)]
 pub struct Findings {
     policy: Arc<Policy>,
+    lang: Lang,
     kept: Vec<Finding>,
     tallies: BTreeMap<String, Tally>,
     worst: Severity,
@@ -76,9 +77,10 @@ struct Count {
 }
 
 impl Findings {
-    pub(crate) fn new(policy: Arc<Policy>) -> Self {
+    pub(crate) fn new(policy: Arc<Policy>, lang: Lang) -> Self {
         Self {
             policy,
+            lang,
             kept: Vec::new(),
             tallies: BTreeMap::new(),
             worst: Severity::Info,
@@ -88,7 +90,7 @@ impl Findings {
     /// Adds a finding. Past the cap it is counted and dropped, so push in the order that a reader
     /// wants.
     pub fn push(&mut self, finding: Finding) {
-        let mut finding = finding.with_id();
+        let mut finding = finding.with_id().in_language(self.lang);
         finding.acknowledged = self.policy.acknowledged.get(&finding.id).cloned();
 
         let tally = self.tallies.entry(finding.rule.clone()).or_default();
