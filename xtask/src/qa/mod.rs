@@ -2,6 +2,7 @@
 
 mod autonomy;
 mod brief_echo;
+mod ci;
 mod contradiction;
 mod dist;
 mod dolibarr;
@@ -52,6 +53,7 @@ const PLANS: &[(&str, Plan)] = &[
     ("ops", ops::plan),
     ("server", server::plan),
     ("dist", dist::plan),
+    ("ci", ci::plan),
     ("hosts", hosts::plan),
 ];
 
