@@ -115,7 +115,7 @@ fn explain(error: &Error) -> String {
     let Some(db_error) = error.as_db_error() else {
         return causes(error).replace(
             "invalid configuration: password missing",
-            "it needs a password; set PGPASSWORD, or add it to ~/.pgpass",
+            "it needs a password; set PGPASSWORD, or add it to a ~/.pgpass of mode 600",
         );
     };
     let advice = match *db_error.code() {
