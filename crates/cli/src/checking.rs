@@ -23,7 +23,13 @@ impl App {
         if scope.session.is_none() && !about.is_stateful() {
             return Ok(self.engine_for_acknowledgements().await);
         }
-        match self.writing_engine().await {
+
+        let engine = if scope.session.is_none() && !about.is_always_recorded() {
+            self.reading_engine().await
+        } else {
+            self.writing_engine().await
+        };
+        match engine {
             Ok(engine) => Ok(engine),
             // With no log the check ends in an error, which such a gate only shows.
             Err(error) if about.is_display_only() => {

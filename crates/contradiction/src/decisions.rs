@@ -3,12 +3,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use gate_core::{Change, Context, GateError, Timestamp};
+use gate_core::{Change, Context, GateError};
 use serde::Serialize;
 
 use crate::{
     ContradictionEvent::{DecisionRecordedEvent, DecisionSupersededEvent},
-    Decision, Record,
+    Decision, Record, file_name,
     memory::{self, Entry},
 };
 
@@ -77,22 +77,7 @@ fn decision_of(record: &Record, old: Option<&Decision>, project: &str, cx: &Cont
         Some(old) => old.id.clone(),
         None => memory::id(&[project, "file", &record.file, &record.design.text]),
     };
-    let midnight = |date| format!("{date}T00:00Z").parse::<Timestamp>().ok();
-    let decided_at = record
-        .date
-        .and_then(midnight)
-        .or(old.map(|old| old.decided_at))
-        .unwrap_or(cx.now());
-
-    Decision {
-        id,
-        title: record.design.title.clone(),
-        text: record.design.text.clone(),
-        decided_at,
-        session_id: None,
-        file: Some(record.file.clone()),
-        retired: record.retired.clone(),
-    }
+    record.to_decision(id, old.map_or(cx.now(), |old| old.decided_at))
 }
 
 /// Puts `old` out of force, and returns it; `new` is then in force, even if a person had superseded
@@ -180,5 +165,6 @@ fn has_short_name(decision: &Decision, name: &str) -> bool {
         .split(|c: char| !c.is_ascii_digit())
         .find_map(|digits| digits.parse::<u64>().ok());
 
-    file == name || stem == Some(name) || name.parse().is_ok_and(|given| number == Some(given))
+    let is_named = file == name || stem == Some(name) || file_name::record_name(path) == name;
+    is_named || name.parse().is_ok_and(|given| number == Some(given))
 }

@@ -1,12 +1,8 @@
 //! The text of a design, from JSON or Markdown.
 
-use std::fmt::Display;
-
-use gate_core::{Artifact, GateError, Location};
 use gate_values::{
     answer::{self, Missing},
     json::Document,
-    text,
 };
 use serde_json::Value;
 
@@ -32,30 +28,19 @@ impl Design {
         }
     }
 
-    /// Also gives the line at which its approach stands.
-    pub(crate) fn read(artifact: &Artifact) -> Result<(Self, Location), GateError> {
-        let bytes = artifact.read(MOST_BYTES)?;
-        let text = text::decode(&bytes).map_err(|error| unusable(artifact, error))?;
-
-        let (design, offset) = parse(&text).map_err(|why| unusable(artifact, why))?;
-        if !design.text.contains(char::is_alphanumeric) {
-            return Err(unusable(artifact, "it says nothing"));
+    /// What to search for: the design in the text, as a check reads it, or else the text as it is.
+    pub(crate) fn from_query(text: &str) -> Self {
+        match parse(text) {
+            Ok((design, _)) if design.text.contains(char::is_alphanumeric) => design,
+            _ => Self::new("", text),
         }
-
-        let line_ends = text.bytes().take(offset).filter(|byte| *byte == b'\n');
-        let line = line_ends.count() as u64 + 1;
-        Ok((design, Location::new(artifact.name()).line(line)))
     }
-}
-
-fn unusable(artifact: &Artifact, why: impl Display) -> GateError {
-    GateError::Input(format!("{} is not a design: {why}", artifact.name()))
 }
 
 /// The design and its offset. A `Decision` section comes first, since JSON in such a document is
 /// only an example. Then comes an `approach` in JSON, and last the whole of any other prose. A text
 /// whose `approach` never closes was cut short, and is refused whatever else it has.
-fn parse(text: &str) -> Result<(Design, usize), String> {
+pub(crate) fn parse(text: &str) -> Result<(Design, usize), String> {
     let starts_as_json = text.trim_start().starts_with('{');
     let outline = Outline::of(if starts_as_json { "" } else { text });
     let decision = outline.decision();

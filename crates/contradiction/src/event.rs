@@ -114,7 +114,7 @@ pub struct Decision {
     pub title: String,
     /// What was decided.
     pub text: String,
-    /// When.
+    /// When. An undated record that was given as a file has the start of 1970.
     #[schemars(with = "String")]
     pub decided_at: Timestamp,
     /// The session that made it, unless it was imported.

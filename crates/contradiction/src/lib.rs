@@ -1,10 +1,15 @@
 #![doc = include_str!("../README.md")]
 
+mod check;
 mod config;
+mod dates;
 pub mod decisions;
 mod design;
+mod draft;
 mod embed;
 mod event;
+mod file_name;
+mod findings;
 mod gate;
 mod memory;
 mod outline;
@@ -13,6 +18,7 @@ mod record_files;
 mod rules;
 mod score;
 mod search;
+mod supersession;
 mod vector;
 
 pub use config::{Backend, ContradictionConfig, EmbedderConfig, MemoryBackend, Scoring};

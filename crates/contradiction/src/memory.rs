@@ -82,6 +82,14 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
+    pub(crate) fn new(decision: Decision, embeddings: Vec<Embedding>) -> Self {
+        Self {
+            decision,
+            embeddings,
+            superseded_by: None,
+        }
+    }
+
     pub(crate) fn vector(&self, model: &str) -> Option<&Vector> {
         self.embeddings
             .iter()
@@ -164,11 +172,7 @@ impl State {
             entry.embeddings = embeddings;
         } else {
             self.indices.insert(decision.id.clone(), self.entries.len());
-            self.entries.push(Entry {
-                decision,
-                embeddings,
-                superseded_by: None,
-            });
+            self.entries.push(Entry::new(decision, embeddings));
         }
     }
 

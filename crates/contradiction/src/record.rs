@@ -1,9 +1,10 @@
 //! Decision records in Markdown: Nygard's, MADR, and their many variants.
 
-use gate_core::{Artifact, GateError};
-use gate_values::{Date, WordList, read_date, text};
+use gate_core::{Artifact, GateError, Timestamp};
+use gate_values::{Date, DateError, WordList, text};
 
 use crate::{
+    Decision, dates,
     design::{Design, MOST_BYTES},
     outline::{self, Outline},
 };
@@ -17,8 +18,8 @@ static RETIRED: WordList = WordList::new(include_str!("../data/retired-statuses.
 pub struct Record {
     pub(crate) file: String,
     pub(crate) design: Design,
-    pub(crate) date: Option<Date>,
-    pub(crate) retired: Option<String>,
+    date: Result<Date, DateError>,
+    retired: Option<String>,
 }
 
 impl Record {
@@ -36,18 +37,37 @@ impl Record {
         Ok(Some(Self {
             file: artifact.name().to_owned(),
             design: Design::new(&outline.title(), &decision),
-            date: outline.field(outline::DATE).and_then(leading_date),
+            date: dates::of_record(&outline, artifact.name()),
             retired: outline.field(outline::STATUS).and_then(retiring_line),
         }))
     }
-}
 
-/// `13 January 2026`, `2026-01-13T10:00` and `2026-01-13 (amended)` all give the same day.
-fn leading_date(field: &str) -> Option<Date> {
-    let first_word = field.split([' ', 'T', '\n']).next().unwrap_or_default();
-    read_date(field, None)
-        .or_else(|_| read_date(first_word, None))
-        .ok()
+    /// The name of its file.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// Why it has no date, if it has none.
+    pub fn why_undated(&self) -> Option<String> {
+        match self.date.err()? {
+            DateError::NotADate => Some("it gives no date".to_owned()),
+            error => Some(format!("its date is unclear: {error}")),
+        }
+    }
+
+    /// `undated` stands for its date if it has none.
+    pub(crate) fn to_decision(&self, id: String, undated: Timestamp) -> Decision {
+        let midnight = |date| format!("{date}T00:00Z").parse().ok();
+        Decision {
+            id,
+            title: self.design.title.clone(),
+            text: self.design.text.clone(),
+            decided_at: self.date.ok().and_then(midnight).unwrap_or(undated),
+            session_id: None,
+            file: Some(self.file.clone()),
+            retired: self.retired.clone(),
+        }
+    }
 }
 
 /// The line of a status that puts the decision out of force, such as `Accepted, superseded by 7`.

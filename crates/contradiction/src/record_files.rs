@@ -1,19 +1,13 @@
 //! Finds the decision records among a project's files.
 
-use std::{
-    ffi::OsStr,
-    fs, io,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use gate_core::{Artifact, GateError};
-use gate_values::WordList;
 use serde::Serialize;
 
-use crate::Record;
+use crate::{Record, file_name};
 
-static INDEX_NAMES: WordList = WordList::new(include_str!("../data/index-names.txt"));
-static TEMPLATE_WORDS: WordList = WordList::new(include_str!("../data/template-words.txt"));
+const MOST_FILES: usize = 50_000;
 
 /// The records in some files and folders.
 #[derive(Debug, Clone, Default)]
@@ -21,11 +15,11 @@ static TEMPLATE_WORDS: WordList = WordList::new(include_str!("../data/template-w
 pub struct RecordFiles {
     /// In the order of their paths.
     pub records: Vec<Record>,
-    /// Each other Markdown file.
+    /// Each other file.
     pub skipped: Vec<Skipped>,
 }
 
-/// A Markdown file that is not a record.
+/// A file that is not a record.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Skipped {
@@ -33,6 +27,9 @@ pub struct Skipped {
     pub file: String,
     /// Such as "it is a template".
     pub reason: String,
+    /// Whether it could not be read, and so may well be a record.
+    #[serde(skip)]
+    pub(crate) is_unreadable: bool,
 }
 
 impl RecordFiles {
@@ -41,80 +38,89 @@ impl RecordFiles {
     pub fn read(paths: &[PathBuf], checkout: &Path) -> Result<Self, GateError> {
         let mut files = Vec::new();
         for path in paths {
-            list(path, &mut files).map_err(|cause| Artifact::from_path(path).read_error(cause))?;
-        }
-        files.sort();
-        files.dedup();
-
-        let mut found = Self::default();
-        for path in files {
-            let relative = path.strip_prefix(checkout).unwrap_or(&path);
-            let file = relative.display().to_string().replace('\\', "/");
-            match read_record(&path, &file) {
-                Ok(record) => found.records.push(record),
-                Err(reason) => found.skipped.push(Skipped { file, reason }),
+            let path = dunce::canonicalize(path)
+                .map_err(|cause| Artifact::from_path(path).read_error(cause))?;
+            for file in list(&Artifact::from_path(path))? {
+                let path = Path::new(file.name());
+                let relative = path.strip_prefix(checkout).unwrap_or(path);
+                let name = relative.display().to_string();
+                files.push(file.named(name));
             }
         }
-        Ok(found)
+        Ok(Self::of(files))
+    }
+
+    /// Each record is known by its artifact's name.
+    pub(crate) fn of(mut files: Vec<Artifact>) -> Self {
+        files.sort_by(|a, b| Path::new(a.name()).cmp(Path::new(b.name())));
+        files.dedup_by(|a, b| a.name() == b.name() && a.name() != Artifact::UNNAMED);
+
+        let mut found = Self::default();
+        for file in files {
+            let name = file.name().replace('\\', "/");
+            match read_record(&file.named(name)) {
+                Ok(record) => found.records.push(record),
+                Err(skipped) => found.skipped.push(skipped),
+            }
+        }
+        found
     }
 }
 
-/// A file that is named is taken whatever its extension.
-fn list(named: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
-    let path = dunce::canonicalize(named)?;
-    if fs::metadata(&path)?.is_dir() {
-        list_markdown(&path, files)
-    } else {
-        files.push(path);
-        Ok(())
+/// A file as it is, whatever its extension, or the files under a folder. Of those, one that is not
+/// Markdown is given by its name alone: it is to be listed, and no log should keep its bytes.
+pub(crate) fn list(named: &Artifact) -> Result<Vec<Artifact>, GateError> {
+    if !named.path().is_some_and(Path::is_dir) {
+        return Ok(vec![named.clone()]);
     }
-}
 
-/// A link to a folder is not followed, since it may loop.
-fn list_markdown(folder: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
-    for entry in fs::read_dir(folder)? {
-        let path = entry?.path();
-        let extension = lowercase(path.extension());
-        if fs::symlink_metadata(&path)?.is_dir() {
-            list_markdown(&path, files)?;
-        } else if matches!(extension.as_str(), "md" | "markdown" | "mdx") {
-            files.push(path);
+    let mut files = Vec::new();
+    let mut folders = vec![named.clone()];
+    while let Some(folder) = folders.pop() {
+        for entry in folder.files()? {
+            // A link to a folder is not followed, since it may loop.
+            let is_folder = |path: &Path| path.is_dir() && !path.is_symlink();
+            if entry.path().is_some_and(is_folder) {
+                folders.push(entry);
+            } else if file_name::is_markdown(entry.name()) {
+                files.push(entry);
+            } else {
+                files.push(Artifact::from_bytes(entry.name(), ""));
+            }
+        }
+        if files.len() > MOST_FILES {
+            return Err(GateError::Limit(format!(
+                "{} holds over {MOST_FILES} files; name the folder of the records",
+                named.name()
+            )));
         }
     }
-    Ok(())
+    Ok(files)
 }
 
-fn read_record(path: &Path, name: &str) -> Result<Record, String> {
-    if is_template(path) {
-        return Err("it is a template".to_owned());
+fn read_record(file: &Artifact) -> Result<Record, Skipped> {
+    let name = file.name();
+    let skipped = |reason: &str| Skipped {
+        file: name.to_owned(),
+        reason: reason.to_owned(),
+        is_unreadable: false,
+    };
+    if file_name::is_template(name) {
+        return Err(skipped("it is a template"));
     }
-    if is_index(path) {
-        return Err("it is an index".to_owned());
+    if file_name::is_index(name) {
+        return Err(skipped("it is an index"));
     }
 
-    match Record::read(&Artifact::from_path(path).named(name)) {
+    match Record::read(file) {
         Ok(Some(record)) => Ok(record),
-        Ok(None) => Err("it has no Decision section".to_owned()),
-        Err(error) => Err(error.to_string()),
+        Ok(None) if file_name::is_markdown(name) || name == Artifact::UNNAMED => {
+            Err(skipped("it has no Decision section"))
+        }
+        Ok(None) => Err(skipped("it is not a Markdown file")),
+        Err(error) => Err(Skipped {
+            is_unreadable: true,
+            ..skipped(&error.to_string())
+        }),
     }
-}
-
-/// `adr/README.md` is. `0007-cache/README.md` is a record that has a folder of its own.
-fn is_index(path: &Path) -> bool {
-    let folder = lowercase(path.parent().and_then(Path::file_name));
-    let is_numbered = folder
-        .trim_start_matches("adr-")
-        .starts_with(|c: char| c.is_ascii_digit());
-    !is_numbered && INDEX_NAMES.contains(&lowercase(path.file_stem()))
-}
-
-/// `template.md` and `0000-adr-template.md` are; `0007-choose-a-template-engine.md` is not.
-fn is_template(path: &Path) -> bool {
-    let stem = lowercase(path.file_stem());
-    let mut words = stem.split(|c: char| !c.is_alphabetic());
-    stem.contains("template") && words.all(|word| word.is_empty() || TEMPLATE_WORDS.contains(word))
-}
-
-fn lowercase(name: Option<&OsStr>) -> String {
-    name.unwrap_or_default().to_string_lossy().to_lowercase()
 }

@@ -10,14 +10,24 @@ pub(crate) const RELATED: Rule = Rule::warning(
     "Its score is at the threshold or above. The score measures a shared subject, not a conflict.",
 );
 
+pub(crate) const STILL_ACCEPTED: Rule = Rule::warning(
+    "contradiction/still-accepted",
+    "A superseded record is not marked so",
+    "Set the status of the old record to `Superseded`.",
+)
+.details(
+    "The design says that it supersedes a record, and that record's status leaves it in force. One \
+     that is superseded only in part may stay accepted.",
+);
+
 pub(crate) const CANNOT_FIRE: Rule = Rule::warning(
     "contradiction/cannot-fire",
     "The design was not compared with anything",
     "Mend the `embedder` setting. The design still becomes a decision when its session completes.",
 )
 .details(
-    "The model is missing, the server fails, the backend is `noop`, or it cannot tell unrelated \
-     sentences apart.",
+    "The model is missing, its server or its download fails or stalls, the backend is `noop`, or \
+     it cannot tell unrelated sentences apart. Or `against` holds no record.",
 );
 
 pub(crate) const INCOMPLETE: Rule = Rule::warning(
@@ -27,8 +37,15 @@ pub(crate) const INCOMPLETE: Rule = Rule::warning(
 )
 .details(
     "The model has changed, and more decisions need a new vector than one check makes: about \
-     5,000.",
+     5,000. Or a file of `against` cannot be read.",
 );
+
+pub(crate) const SKIPPED: Rule = Rule::info(
+    "contradiction/skipped",
+    "A file is not a decision record",
+    "If it is one, write it in Markdown, with a `Decision` heading.",
+)
+.details("It lies among the records of `against`. An index or a template is not reported.");
 
 pub(crate) const NO_MEMORY: Rule = Rule::info(
     "contradiction/no-memory",
@@ -37,4 +54,11 @@ pub(crate) const NO_MEMORY: Rule = Rule::info(
 )
 .details("`enabled` is false, or the memory is `in_memory` and holds nothing yet.");
 
-pub(crate) const ALL: &[Rule] = &[RELATED, CANNOT_FIRE, INCOMPLETE, NO_MEMORY];
+pub(crate) const ALL: &[Rule] = &[
+    RELATED,
+    STILL_ACCEPTED,
+    CANNOT_FIRE,
+    INCOMPLETE,
+    SKIPPED,
+    NO_MEMORY,
+];

@@ -31,11 +31,19 @@ pub(crate) struct Searcher {
     pub in_memory: Arc<InMemory>,
 }
 
+/// Where the earlier decisions come from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Source {
+    Memory,
+    /// Records that are given with the check. No log is read, and no vector is kept.
+    Files,
+}
+
 pub(crate) struct SearchResult {
     /// Best first, whatever their score.
     pub related: Vec<Related>,
-    /// That of the text that was searched for.
-    pub embedding: Embedding,
+    /// That of the text that was searched for, if the log knows its model.
+    pub embedding: Option<Embedding>,
     pub compared: usize,
     /// Decisions that were left out, since this model has not embedded them yet.
     pub waiting: usize,
@@ -51,31 +59,47 @@ impl Searcher {
         }
     }
 
-    /// The `most` decisions that are nearest to the design.
+    /// Ranks the project's decisions by how near they are to the design.
     pub(crate) async fn search(
         &self,
         design: &Design,
-        most: usize,
         config: &ContradictionConfig,
         cx: &Context,
     ) -> Result<SearchResult, GateError> {
-        let project = memory::namespace(cx.scope())?;
-
         // The log is read while the model loads.
         let sample = self.sample(design, &config.embedder, cx);
-        let entries = self.earlier(&project, config.memory, cx);
-        let (sample, entries) = join(sample, entries).await;
-        let mut entries = entries?;
-        let sample = sample?;
+        let (sample, entries) = join(sample, self.remembered(config.memory, cx)).await;
+        let entries = entries?;
 
-        let (model, introduction) = identify(&sample, memory::events(cx, MODELS).await?);
+        self.compare(design, sample?, entries, Source::Memory, config, cx)
+            .await
+    }
+
+    /// Ranks those of the entries that are in force.
+    pub(crate) async fn compare(
+        &self,
+        design: &Design,
+        sample: Sample,
+        mut entries: Vec<Entry>,
+        source: Source,
+        config: &ContradictionConfig,
+        cx: &Context,
+    ) -> Result<SearchResult, GateError> {
+        entries.retain(|entry| entry.decision.retired.is_none());
+
+        // Records in files may belong to no project.
+        let project = memory::namespace(cx.scope()).unwrap_or_default();
+        let (model, introduction) = match source {
+            Source::Memory => identify(&sample, memory::events(cx, MODELS).await?),
+            Source::Files => (sample.name.clone(), None),
+        };
         let mut events = Vec::from_iter(introduction);
 
         let room = MOST_NEW_BYTES / sample.vector.dimensions().max(1);
         let vectors = self
             .embed_unseen(&mut entries, &model, room, &config.embedder, cx)
             .await?;
-        if !vectors.is_empty() && config.memory == MemoryBackend::Log {
+        if !vectors.is_empty() && source == Source::Memory && config.memory == MemoryBackend::Log {
             events.push(DecisionsEmbeddedEvent {
                 project: project.clone(),
                 model: model.clone(),
@@ -94,7 +118,6 @@ impl Searcher {
         };
         let related = score::rank(&query, &comparable, config.score)
             .into_iter()
-            .take(most)
             .map(|scored| Related {
                 source: format!("{project}#{}", scored.decision.id),
                 decision: scored.decision.clone(),
@@ -106,14 +129,14 @@ impl Searcher {
         let vector = sample.vector;
         Ok(SearchResult {
             related,
-            embedding: Embedding { model, vector },
+            embedding: (source == Source::Memory).then_some(Embedding { model, vector }),
             compared: comparable.len(),
             waiting: entries.len() - comparable.len(),
             events,
         })
     }
 
-    async fn sample(
+    pub(crate) async fn sample(
         &self,
         design: &Design,
         config: &EmbedderConfig,
@@ -127,13 +150,13 @@ impl Searcher {
         cx.ask("embedder", &question, work).await
     }
 
-    /// The decisions in force, but for those of the session that asks.
-    async fn earlier(
+    /// The project's decisions, but for those of the session that asks.
+    pub(crate) async fn remembered(
         &self,
-        project: &str,
         backend: MemoryBackend,
         cx: &Context,
     ) -> Result<Vec<Entry>, GateError> {
+        let project = &memory::namespace(cx.scope())?;
         let events = match backend {
             MemoryBackend::Log => memory::events(cx, project).await?,
             MemoryBackend::InMemory => {
@@ -144,10 +167,7 @@ impl Searcher {
 
         let session = &cx.scope().session;
         let mut entries = memory::fold(events);
-        entries.retain(|Entry { decision, .. }| {
-            let is_own = session.is_some() && decision.session_id == *session;
-            decision.retired.is_none() && !is_own
-        });
+        entries.retain(|entry| session.is_none() || entry.decision.session_id != *session);
         Ok(entries)
     }
 

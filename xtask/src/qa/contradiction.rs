@@ -24,7 +24,7 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
     three_sessions(qa)?;
     later_checks(qa);
     without_a_model(qa);
-    Ok(())
+    pull_request(qa)
 }
 
 fn three_sessions(qa: &Qa) -> Result<()> {
@@ -117,9 +117,51 @@ fn without_a_model(qa: &Qa) {
             },
         );
     }
+    qa.check(
+        "The model's download stalls",
+        "exit 0, flag; contradiction/cannot-fire; remembered: true",
+        || {
+            // It takes connections, and never answers.
+            let silent = TcpListener::bind("127.0.0.1:0")?;
+            let hub = format!("http://{}", silent.local_addr()?);
+            let reply = gate(&format!("{CHECK} stalled --set timeout=3s"), hub)?;
+            qa.gate("session complete stalled")?;
+            let sessions = qa.gate("decisions list")?.at("/*/sessionId");
+            let is_remembered = sessions.contains("stalled");
+            Ok(format!("{}; remembered: {is_remembered}", reply.findings()))
+        },
+    );
     qa.check("Replay B with no model", "exit 0, pass", || {
         Ok(gate("replay B", broken_hub(1, 0)?)?.verdict())
     });
+}
+
+/// A new record beside an old one, with a store that does not exist.
+fn pull_request(qa: &Qa) -> Result<()> {
+    let old = "# 1. Postgres\n\nStatus: accepted\n\n## Decision\n\nUse Postgres for persistence.\n";
+    qa.write("adr/0001-postgres.html.md.erb", old)?;
+    let check = |status: &str| {
+        let new = format!("# 2. SQLite\n\nStatus: {status}\n\n## Decision\n\n{REVERSAL}\n");
+        qa.write("adr/0002-sqlite.md", new)?;
+        let line = "check contradiction --design adr/0002-sqlite.md --against adr";
+        let findings = qa.gate_on("absent.db", line)?.findings();
+        Ok(format!(
+            "{findings}; a store: {}",
+            qa.path("absent.db").exists()
+        ))
+    };
+
+    qa.check(
+        "Check a pull request's record against its folder",
+        "exit 0, flag; contradiction/related at line 5; a store: false",
+        || check("proposed"),
+    );
+    qa.check(
+        "The record says that it supersedes the old one",
+        "exit 0, flag; contradiction/still-accepted at line 3; a store: false",
+        || check("accepted, supersedes ADR-1"),
+    );
+    Ok(())
 }
 
 /// Runs the pipeline with an architect who takes this approach.

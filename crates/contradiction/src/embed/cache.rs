@@ -1,11 +1,21 @@
 //! Keeps an embedder loaded between checks.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::{
+    sync::{
+        Arc, Mutex, PoisonError,
+        mpsc::{self, Receiver, RecvTimeoutError},
+    },
+    time::Duration,
+};
 
+use futures_util::future::try_join;
 use gate_core::{Context, GateError};
 
 use super::Embedder;
 use crate::EmbedderConfig;
+
+/// Of the time that a check has left, a quarter is kept for its report, up to this much.
+const TIME_TO_REPORT: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub(crate) struct EmbedderCache {
@@ -22,7 +32,8 @@ impl EmbedderCache {
         }
     }
 
-    /// Runs the work on a thread of its own, where the model is loaded if it must be.
+    /// Runs the work on a thread of its own, where the model is loaded if it must be. It gives
+    /// up shortly before the check would be stopped, since a stopped check proposes no decision.
     pub(crate) async fn run<T: Send + 'static>(
         self: &Arc<Self>,
         config: &EmbedderConfig,
@@ -31,11 +42,16 @@ impl EmbedderCache {
     ) -> Result<T, GateError> {
         let cache = Arc::clone(self);
         let config = config.clone();
-        cx.blocking(move |cx| {
+        let (at_work, finished) = mpsc::channel();
+        let working = cx.blocking(move |cx| {
+            let _at_work = at_work;
             let embedder = cache.get(config, cx)?;
             work(embedder.as_ref(), cx)
-        })
-        .await
+        });
+
+        let watching = cx.blocking(move |cx| wait_for(&finished, cx));
+        let (result, ()) = try_join(working, watching).await?;
+        Ok(result)
     }
 
     fn get(&self, config: EmbedderConfig, cx: &Context) -> Result<Arc<dyn Embedder>, GateError> {
@@ -54,5 +70,18 @@ impl EmbedderCache {
         let embedder = super::open(&config, cx)?;
         *loaded = Some((config, Arc::clone(&embedder)));
         Ok(embedder)
+    }
+}
+
+/// Ends when the work drops its end of the channel, or fails when time is nearly up.
+fn wait_for(finished: &Receiver<()>, cx: &Context) -> Result<(), GateError> {
+    let Some(left) = cx.time_left() else {
+        return Ok(());
+    };
+    match finished.recv_timeout(left - TIME_TO_REPORT.min(left / 4)) {
+        Err(RecvTimeoutError::Timeout) => Err(GateError::Unavailable(
+            "the embedder, or its download, did not answer within the gate's `timeout`".to_owned(),
+        )),
+        _ => Ok(()),
     }
 }

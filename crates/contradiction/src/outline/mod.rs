@@ -9,6 +9,13 @@ use sections::Section;
 static DECISION: WordList = WordList::new(include_str!("../../data/decision-headings.txt"));
 static LONGER: WordList = WordList::new(include_str!("../../data/longer-decision-headings.txt"));
 static ASIDE: WordList = WordList::new(include_str!("../../data/aside-headings.txt"));
+static QUALIFIERS: WordList = WordList::new(include_str!("../../data/decision-qualifiers.txt"));
+static OUTCOME: WordList = WordList::new(include_str!("../../data/outcome-headings.txt"));
+
+/// What parts a label from its value, as in `Status: accepted` and `Decision - use Rust`.
+const SEPARATORS: [&str; 4] = [":", " - ", " – ", " — "];
+/// The labels that may stand for the decision's heading.
+const DECISION_LABELS: &[&str] = &["decision", "décision", "decision outcome", "chosen option"];
 
 /// The names of fields, in English and French.
 pub(crate) const STATUS: &[&str] = &["status", "statut"];
@@ -32,41 +39,55 @@ impl Outline {
             .0
             .get(1)
             .map(|first| first.heading.as_str())
-            .filter(|heading| heading.contains(':') || !names_section(heading));
+            .filter(|heading| !value(heading).is_empty() || !names_section(heading));
 
         let title = in_front_matter.or(first_heading).unwrap_or_default();
         without_number(title).trim().to_owned()
     }
 
     /// The text of the decision, and where it begins: under the most preferred heading that has
-    /// any, or else after a line such as `Decision:`.
+    /// any, or else after a line such as `Decision:`, or else under a looser heading.
     pub(crate) fn decision(&self) -> Option<(String, usize)> {
         let labels = Vec::from_iter(self.0.iter().map(|section| label(&section.heading)));
-        for name in DECISION.iter() {
-            for (index, (section, label)) in self.0.iter().zip(&labels).enumerate() {
-                // `# Decision: use Rust` at the top is the title.
-                let is_title = index == 1 && section.heading.contains(':');
-                if is_title || !is_headed(label, name) {
-                    continue;
-                }
-                let text = self.text_under(section, index);
-                if !text.is_empty() {
-                    return Some((text, section.offset));
-                }
-            }
-        }
+        let under = |is_wanted: &dyn Fn(usize, &str) -> bool| {
+            let sections = self.0.iter().zip(&labels).enumerate();
+            sections
+                .filter(|(index, (_, label))| is_wanted(*index, label))
+                .map(|(index, (section, _))| (self.text_under(section, index), section.offset))
+                .find(|(text, _)| !text.is_empty())
+        };
 
+        // `# Decision: use Rust` at the top is the title, and so is `# Design decisions`.
+        let first = self.0.get(1);
+        let has_labelled_title = first.is_some_and(|first| !value(&first.heading).is_empty());
+        let has_title = first.is_some_and(|first| first.level == 1);
+        let named = |name| {
+            under(&|index, label| !(index == 1 && has_labelled_title) && is_headed(label, name))
+        };
+
+        DECISION
+            .iter()
+            .find_map(named)
+            .or_else(|| self.labelled_decision())
+            .or_else(|| under(&|index, label| !(index == 1 && has_title) && is_qualified(label)))
+            .or_else(|| {
+                self.field(STATUS)?;
+                OUTCOME.iter().find_map(named)
+            })
+            .or_else(|| under(&|_, label| DECISION_LABELS.contains(&label)))
+    }
+
+    fn labelled_decision(&self) -> Option<(String, usize)> {
         self.0.iter().find_map(|section| {
-            let text = single_spaced(after_label(&section.text, &["decision", "décision"])?);
+            let text = single_spaced(after_label(&section.text, DECISION_LABELS)?);
             (!text.is_empty()).then_some((text, section.offset))
         })
     }
 
-    /// What follows the heading's colon, its text, and its subsections but for such as
+    /// What follows the heading's label, its text, and its subsections but for such as
     /// `Consequences`.
     fn text_under(&self, section: &Section, index: usize) -> String {
-        let (_, in_heading) = section.heading.split_once(':').unwrap_or_default();
-        let mut parts = vec![in_heading, &section.text];
+        let mut parts = vec![value(&section.heading), &section.text];
 
         let following = self.0.iter().skip(index + 1);
         for subsection in following.take_while(|next| next.level > section.level) {
@@ -83,11 +104,19 @@ impl Outline {
         single_spaced(self.0.iter().map(|section| section.text.as_str()))
     }
 
+    /// The lines before the first heading, and those right under the title.
+    pub(crate) fn opening_lines(&self) -> impl Iterator<Item = &str> {
+        let opening = self.0.iter().take(2);
+        opening
+            .filter(|section| !names_section(&section.heading))
+            .flat_map(|section| section.text.lines())
+    }
+
     /// From the front matter, a section of that name, or a line such as `Status: accepted`.
     pub(crate) fn field(&self, names: &[&str]) -> Option<&str> {
         self.0.iter().find_map(|section| {
             let text = section.text.trim();
-            if !text.is_empty() && names.contains(&label(&section.heading).as_str()) {
+            if !text.is_empty() && is_labelled(&section.heading, names) {
                 return Some(text);
             }
             [&section.front_matter, &section.heading, &section.text]
@@ -105,6 +134,21 @@ fn is_headed(label: &str, name: &str) -> bool {
             .is_some_and(|rest| rest.starts_with(' '))
     };
     label == name || name == "decision" && LONGER.iter().any(goes_on_from)
+}
+
+/// `proposed decision` and `summary of the decision` are. `decision drivers` is not.
+fn is_qualified(label: &str) -> bool {
+    let is_decision = |word: &str| matches!(word.trim_end_matches('s'), "decision" | "décision");
+    let mut words = label
+        .split(|c: char| !c.is_alphabetic())
+        .filter(|word| !word.is_empty());
+    words.clone().any(is_decision)
+        && words.all(|word| is_decision(word) || QUALIFIERS.contains(word))
+}
+
+/// Whether the line has one of these labels.
+pub(crate) fn is_labelled(line: &str, names: &[&str]) -> bool {
+    names.contains(&label(line).as_str())
 }
 
 /// Whether a heading or a line names one of a record's usual sections.
@@ -136,11 +180,10 @@ fn after_label<'a>(
     names: &[&str],
 ) -> Option<impl Iterator<Item = &'a str> + use<'a>> {
     let mut lines = text.lines();
-    let labelled = lines.find(|line| names.contains(&label(line).as_str()))?;
-    let (_, inline) = labelled.split_once(':').unwrap_or_default();
+    let labelled = lines.find(|line| is_labelled(line, names))?;
 
     let below = lines.take_while(|line| !names_section(line));
-    Some(std::iter::once(inline).chain(below))
+    Some(std::iter::once(value(labelled)).chain(below))
 }
 
 /// `Status: "accepted"`, and `Status` over `accepted`, both give `accepted`.
@@ -151,10 +194,26 @@ fn labelled_value<'a>(text: &'a str, names: &[&str]) -> Option<&'a str> {
 }
 
 /// `2. Decision (final): use Rust` gives `decision`.
-fn label(heading: &str) -> String {
-    let name = heading.split([':', '(']).next().unwrap_or_default();
+fn label(line: &str) -> String {
+    let (name, _) = split_label(line);
+    let name = name.split(['(', '{']).next().unwrap_or_default();
     let name = name.trim_matches(|c: char| !c.is_alphabetic());
     name.to_lowercase()
+}
+
+/// `2 - Decision - use Rust` gives `use Rust`.
+fn value(line: &str) -> &str {
+    let (_, value) = split_label(line);
+    value.trim()
+}
+
+fn split_label(line: &str) -> (&str, &str) {
+    let line = line.trim_start_matches(|c: char| !c.is_alphabetic());
+    SEPARATORS
+        .into_iter()
+        .filter_map(|separator| line.split_once(separator))
+        .min_by_key(|(name, _)| name.len())
+        .unwrap_or((line, ""))
 }
 
 pub(crate) fn single_spaced<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {

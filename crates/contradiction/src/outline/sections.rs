@@ -19,6 +19,7 @@ pub(super) struct Section {
 
 pub(super) fn parse(markdown: &str) -> Vec<Section> {
     let options = Options::ENABLE_YAML_STYLE_METADATA_BLOCKS
+        | Options::ENABLE_PLUSES_DELIMITED_METADATA_BLOCKS
         | Options::ENABLE_TABLES
         | Options::ENABLE_STRIKETHROUGH;
 
@@ -27,7 +28,32 @@ pub(super) fn parse(markdown: &str) -> Vec<Section> {
         builder.add(event, span.start);
     }
     builder.finished.push(builder.current);
-    builder.finished
+
+    let mut sections = builder.finished;
+    for section in &mut sections {
+        section.heading = without_template_tags(&section.heading);
+        section.text = without_template_tags(&section.text);
+        // TOML's `status = "accepted"` then reads as a labelled line.
+        section.front_matter = section.front_matter.replace(" = ", ": ");
+    }
+    sections
+}
+
+/// A site generator's instructions, such as `<%= partial "footer" %>`, are no part of the text.
+fn without_template_tags(text: &str) -> String {
+    let mut text = text.to_owned();
+    for (open, close) in [("<%", "%>"), ("{%", "%}"), ("{/*", "*/}")] {
+        let mut kept = String::new();
+        let mut rest = text.as_str();
+        while let Some((before, tag)) = rest.split_once(open)
+            && let Some((_, after)) = tag.split_once(close)
+        {
+            kept.push_str(before);
+            rest = after;
+        }
+        text = kept + rest;
+    }
+    text
 }
 
 #[derive(Default)]

@@ -1,6 +1,7 @@
 //! The gate under an engine, with embedders that need no model.
 #![cfg(test)]
 
+mod against;
 mod memory;
 mod mutated;
 mod records;

@@ -1,4 +1,7 @@
-use std::sync::{Arc, atomic::Ordering};
+use std::{
+    sync::{Arc, Mutex, atomic::Ordering, mpsc},
+    time::Duration,
+};
 
 use gate_contradiction::{ContradictionGate, Embedder, decisions};
 use gate_core::{GateError, Severity, Verdict};
@@ -193,4 +196,36 @@ async fn a_model_that_sees_only_the_form_is_named() {
             .contains("not a chat model"),
         "{report:?}"
     );
+}
+
+/// Answers only once the test drops its end of the channel.
+struct Stalled(Mutex<mpsc::Receiver<()>>);
+
+impl Embedder for Stalled {
+    fn name(&self) -> String {
+        "stalled".to_owned()
+    }
+
+    fn embed(&self, _: &[&str]) -> Result<Vec<Vec<f32>>, GateError> {
+        self.0.lock().unwrap().recv().ok();
+        Err(GateError::Cancelled)
+    }
+}
+
+#[tokio::test]
+async fn a_design_is_remembered_when_the_embedder_stalls() {
+    let (_held, stall) = mpsc::channel();
+    let embedder = Arc::new(Stalled(Mutex::new(stall)));
+    let mut world = World::of(ContradictionGate::with_embedder(embedder));
+    world.check = world.check.timeout(Duration::from_secs(3));
+
+    let report = world.report("a", POSTGRES).await;
+    assert_eq!(report.outcome.findings[0].rule, "contradiction/cannot-fire");
+    world.engine.complete("a").await.unwrap();
+
+    let mut mended = world.restarted(ContradictionGate::with_embedder(Arc::new(Words::default())));
+    mended.check = mended.check.timeout(Duration::MAX);
+    assert_eq!(mended.flagged("b", SQLITE).await, [POSTGRES]);
+    let replay = mended.engine.replay("a").await.unwrap();
+    assert_eq!(replay.verdict(), Verdict::Pass);
 }

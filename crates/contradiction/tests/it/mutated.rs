@@ -14,6 +14,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
         "# 4. Queue\n\nDate: 2024-03-05\n\n## Status\n\nSuperseded by [7](7.md)\n\n## Decision\n\nUse **one** `queue`.\n",
         "---\nstatus: \"accepted\"\ndate: 2024-03-05\n---\n# File d’attente\n\n## Decision Outcome\n\n<!-- é -->\nUne seule.\n",
         "ADR-004: Queue\n===\n\n* **Status:** accepted\n* Date: 5 March 2024\n\n## 2. DECISION\n\nOne.\n\n```\n# Status\n```\n",
+        "+++\ndate = 2024-03-05\n+++\n# <%= title %>\n\n5 mars 2024\n\n## Proposed decision – one\n\n{% if é %}One.\n",
         "# Queue\n\n| Status | Date |\n|---|---|\n| Accepted | 2024-03-05 |\n\n**Decision**\n\nOne.\n",
     ];
     seeds.map(Vec::from).into()

@@ -14,7 +14,7 @@ const BULLETS: &str = "ADR-004: Use Postgres\n===\n\n* **Status:** accepted\n* D
 const BOLD: &str = "# Use Postgres\n\n| Status | Date |\n|---|---|\n| Accepted | 2024-03-05 |\n\n**Decision**\n\nWe will\nuse Postgres.\n\n\
     **Consequences**\n\nBackups.\n";
 
-async fn import(world: &World, files: &[(&str, &str)]) -> decisions::Imported {
+pub(crate) async fn import(world: &World, files: &[(&str, &str)]) -> decisions::Imported {
     let read = |(name, text): &(&str, &str)| {
         Record::read(&Artifact::from_bytes(*name, text.to_string())).unwrap()
     };
@@ -181,4 +181,84 @@ async fn a_design_that_is_cut_short_is_refused_even_under_a_heading() {
     let design = "## Decision\n\n{\"approach\": \"Use Post";
     let report = World::new().report("s", design).await;
     assert!(json!(report.error).to_string().contains("is not a design"));
+}
+
+#[tokio::test]
+async fn a_looser_heading_holds_the_decision() {
+    for (section, text) in [
+        ("## Decision Outcomes\nIndex nightly.", "Index nightly."),
+        (
+            "## Decision Outcome - Solr\nIndex nightly.",
+            "Solr Index nightly.",
+        ),
+        ("## 3 - Decision – Solr", "Solr"),
+        (
+            "## Proposed Decision {#what}\nIndex nightly.",
+            "Index nightly.",
+        ),
+        (
+            "## II. Summary of the decision\nIndex nightly.",
+            "Index nightly.",
+        ),
+        (
+            "## Status\nAccepted\n## Outcome\nIndex nightly.",
+            "Index nightly.",
+        ),
+        (
+            "## Decision\n<%= note %>Index nightly.{% endif %}",
+            "Index nightly.",
+        ),
+    ] {
+        let record = format!("# Search\n## Decision Drivers\nSpeed\n{section}");
+        let imported = import(&World::new(), &[("2.md", &record)]).await;
+        assert_eq!(imported.added[0].text, text, "{section}");
+    }
+
+    for other in ["## Decision Drivers", "## Decisions needed", "## Outcome"] {
+        let notes = format!("# Design decisions\n{other}\nSpeed");
+        let record = Record::read(&Artifact::from_bytes("2.md", notes));
+        assert_eq!(record.unwrap(), None, "{other}");
+    }
+}
+
+#[tokio::test]
+async fn a_date_is_found_wherever_a_record_has_it() {
+    for (file, top) in [
+        ("2.md", "# Search\n\n2024-03-05"),
+        ("2.md", "# Search\n\n*Tuesday, 5th of March 2024*"),
+        ("2.md", "# Search\n## Status\nAccepted (March 5, 2024)."),
+        ("2.md", "# Search\nStatus: accepted on 2024-03-05"),
+        ("2.md", "# Search\nDate: 2024-03-05, updated 2025-01-01"),
+        ("2.md", "# Search\nUpdated: 2025-01-01\nCreated: 2024-03-05"),
+        ("2.md", "# Search\n## Changelog\n- 2024-03-05: first draft"),
+        ("2.md", "+++\ndate = 2024-03-05T10:00:00Z\n+++\n# Search"),
+        ("20240305-search.md", "# Search\nDate: 05/03/2024"),
+        ("2024-03-05-search/index.md", "# Search"),
+        (
+            "002_2024_03_05.html.md.erb",
+            "# Search\nStatus: amended 2025-01-01",
+        ),
+    ] {
+        let record = format!("{top}\n## Decision\nIndex nightly.");
+        let imported = import(&World::new(), &[(file, &record)]).await;
+        let date = imported.added[0].decided_at.to_string();
+        assert_eq!(date, "2024-03-05T00:00:00Z", "{file}: {top}");
+    }
+}
+
+#[test]
+fn what_is_not_surely_its_date_leaves_a_record_undated() {
+    for (file, top, why) in [
+        ("0001-02-03-search.md", "Version 1.2.25", "no date"),
+        ("2.md", "## Context\n2024-03-05", "no date"),
+        ("2.md", "Review by: 2027-01-01", "no date"),
+        ("2.md", "Date: 05/03/2024", "either way"),
+    ] {
+        let text = format!("# Search\n{top}\n## Decision\nIndex nightly.");
+        let record = Record::read(&Artifact::from_bytes(file, text)).unwrap();
+        assert!(
+            record.unwrap().why_undated().unwrap().contains(why),
+            "{top}"
+        );
+    }
 }

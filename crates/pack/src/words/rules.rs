@@ -23,6 +23,8 @@ pub(super) fn title(rule: &Rule) -> Text {
         "contradiction/incomplete" => "Des décisions ont été omises",
         "contradiction/no-memory" => "Les décisions ne sont pas conservées",
         "contradiction/related" => "Une décision antérieure est liée",
+        "contradiction/skipped" => "Un fichier n'est pas une décision",
+        "contradiction/still-accepted" => "Une décision remplacée n'est pas marquée comme telle",
         "disagreement/differs" => "Un champ non critique diffère",
         "disagreement/drift" => "Un taux a augmenté plus que le hasard ne l'explique",
         "disagreement/escalated" => "Une pièce demande l'avis d'une personne",

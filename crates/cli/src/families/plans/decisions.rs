@@ -1,10 +1,14 @@
 //! `gate decisions`: the project's earlier decisions.
 
-use std::path::PathBuf;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+};
 
 use anyhow::{Result, ensure};
 use gate_contradiction::{
-    ContradictionConfig, ContradictionGate, Decision, RecordFiles, Related, Skipped, decisions,
+    ContradictionConfig, ContradictionGate, Decision, Record, RecordFiles, Related, Skipped,
+    decisions,
 };
 use gate_core::{Context, Gate};
 use gate_engine::Engine;
@@ -82,15 +86,20 @@ async fn import(paths: &[PathBuf], config: &ContradictionConfig, app: &App) -> R
         ));
     }
 
+    let undated = undated(&files.records, &imported.added);
     let json = json!({
         "added": imported.added,
         "updated": imported.updated,
         "unchanged": imported.unchanged,
         "skipped": files.skipped,
+        "undated": undated,
     });
     app.output.show(&json, || {
         let changed = imported.added.iter().chain(&imported.updated);
         let mut lines = columns(changed.map(decision_row));
+        for (file, why) in &undated {
+            lines.push(format!("Dated {file} today: {why}"));
+        }
         lines.extend(notes);
         lines.push(format!(
             "{} added, {} updated, {} unchanged.",
@@ -100,6 +109,16 @@ async fn import(paths: &[PathBuf], config: &ContradictionConfig, app: &App) -> R
         ));
         lines
     })
+}
+
+/// The files of the new decisions that took the day of import, each with the reason.
+fn undated<'a>(records: &'a [Record], added: &[Decision]) -> BTreeMap<&'a str, String> {
+    let new_files = BTreeSet::from_iter(added.iter().filter_map(|own| own.file.as_deref()));
+    records
+        .iter()
+        .filter(|record| new_files.contains(record.file()))
+        .filter_map(|record| Some((record.file(), record.why_undated()?)))
+        .collect()
 }
 
 async fn list(app: &App) -> Result<()> {
