@@ -26,6 +26,8 @@ const CREATED: &[&str] = &[
     "created",
     "created on",
     "date created",
+    "date proposed",
+    "date started",
 ];
 const CHANGED: &[&str] = &[
     "changelog",

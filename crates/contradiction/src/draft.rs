@@ -10,7 +10,7 @@ use crate::{
     design::{self, Design, MOST_BYTES},
     file_name,
     memory::Entry,
-    outline::Outline,
+    outline::{self, Outline},
     supersession::{self, Relation},
 };
 
@@ -27,6 +27,7 @@ impl Draft {
     pub(crate) fn read(artifact: &Artifact) -> Result<Self, GateError> {
         let bytes = artifact.read(MOST_BYTES)?;
         let source = text::decode(&bytes).map_err(|error| unusable(artifact, error))?;
+        let source = outline::normalised(&source);
 
         let (design, offset) = design::parse(&source).map_err(|why| unusable(artifact, why))?;
         if !design.text.contains(char::is_alphanumeric) {
@@ -35,7 +36,7 @@ impl Draft {
         Ok(Self {
             design,
             file: artifact.name().to_owned(),
-            source: source.to_string(),
+            source,
             offset,
         })
     }

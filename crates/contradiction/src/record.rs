@@ -30,7 +30,7 @@ impl Record {
         let text = text::decode(&bytes)
             .map_err(|error| GateError::Input(format!("{}: {error}", artifact.name())))?;
 
-        let outline = Outline::of(&text);
+        let outline = Outline::of(&outline::normalised(&text));
         let Some((decision, _)) = outline.decision() else {
             return Ok(None);
         };

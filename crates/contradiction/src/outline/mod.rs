@@ -216,6 +216,17 @@ fn split_label(line: &str) -> (&str, &str) {
         .unwrap_or((line, ""))
 }
 
+/// Markdown knows neither a heading whose `#` has a no-break space after it, nor front matter whose
+/// lines end in a lone CR.
+pub(crate) fn normalised(text: &str) -> String {
+    let text = text.replace("#\u{a0}", "# ");
+    if text.contains('\n') {
+        text
+    } else {
+        text.replace('\r', "\n")
+    }
+}
+
 pub(crate) fn single_spaced<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
     Vec::from_iter(parts.into_iter().flat_map(str::split_whitespace)).join(" ")
 }

@@ -31,6 +31,8 @@ async fn every_layout_gives_the_same_decision() {
     for layout in [NYGARD, MADR, BULLETS, BOLD] {
         for text in [
             layout.to_owned(),
+            layout.replace('\n', "\r"),
+            layout.replace("# ", "#\u{a0}"),
             format!("\u{feff}{}", layout.replace('\n', "\r\n")),
         ] {
             let decision = import(&World::new(), &[("4.md", &text)])
