@@ -47,7 +47,8 @@ impl VerifierCommand {
     }
 
     /// Copies a brief's files into an empty folder, and returns the command to run there, without
-    /// the caller's `GATE_*` variables. Give it [`Brief::prompt`] on its standard input.
+    /// the caller's `GATE_*` and `DOLIBARR_*` variables: a verifier reads work that nobody trusts
+    /// yet, so it gets no key to the log or the books. Give it [`Brief::prompt`] on its standard input.
     pub fn prepare(&self, brief: &Brief, folder: &Path) -> Result<Command, GateError> {
         for (path, bytes) in brief.files() {
             write_file(&folder.join(path), bytes).map_err(|error| {
@@ -62,7 +63,8 @@ impl VerifierCommand {
             .env("PWD", folder)
             .env_remove("OLDPWD");
         for (name, _) in std::env::vars_os() {
-            if name.as_encoded_bytes().starts_with(b"GATE_") {
+            let bytes = name.as_encoded_bytes();
+            if bytes.starts_with(b"GATE_") || bytes.starts_with(b"DOLIBARR_") {
                 command.env_remove(name);
             }
         }

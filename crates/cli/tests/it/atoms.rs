@@ -29,6 +29,7 @@ impl Sandbox {
         gate.envs([
             ("PATH", "/usr/bin:/bin"),
             ("GATE_TOKEN", "t"),
+            ("DOLIBARR_API_KEY", "k"),
             ("GATE_SESSION", "author"),
         ]);
         let output = gate
@@ -142,7 +143,7 @@ fn a_verifier_gets_copies_of_the_named_files_and_no_way_to_the_store() {
     sandbox.write(
         "verifier.sh",
         r#"echo spoiled > artifacts/report.md
-        printf '{"verdict": "confirmed", "reasons": ["%s"]}' "$(echo $(find . -type f | sort) $(env | grep ^GATE_))""#,
+        printf '{"verdict": "confirmed", "reasons": ["%s"]}' "$(echo $(find . -type f | sort) $(env | grep -e ^GATE_ -e ^DOLIBARR_))""#,
     );
     let (_, given) = sandbox.today("verify --artifact report.md --input runs -- sh verifier.sh");
     assert_eq!(
