@@ -10,9 +10,10 @@ use gate_values::fold;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Atom, files, layout::Layout, named_files::named_files};
+use super::{Atom, files, layout::Layout, named_files::named_files, source_files::source_files};
 use crate::{GoldenGate, InjectionGate};
 
+const SET_FOLDERS: [&str; 3] = ["inputs/", "expected/", "injection/"];
 const DIGITS: usize = 16;
 /// Also ends a loop of links.
 const DEEPEST: usize = 16;
@@ -61,10 +62,16 @@ fn atom_parts(atom: &Atom) -> Result<Parts, GateError> {
     if let Some(version) = &atom.version {
         parts.insert("version".into(), version.clone());
     }
-    for name in named_files(&atom.command, &atom.folder)
-        .iter()
-        .chain(&atom.files)
-    {
+
+    let mut names = source_files(&atom.folder)?;
+    // These belong to the test.
+    for command in atom.scorer.iter().chain(&atom.setup) {
+        names = &names - &named_files(command, &atom.folder);
+    }
+    names.retain(|name| !SET_FOLDERS.iter().any(|set| name.starts_with(set)));
+    names.extend(named_files(&atom.command, &atom.folder));
+    names.extend(atom.files.iter().cloned());
+    for name in &names {
         let digest = tree_digest(&Artifact::from_path(atom.folder.join(name)), 0)?;
         parts.insert(format!("file {name}"), digest.short(DIGITS));
     }

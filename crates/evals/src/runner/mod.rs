@@ -27,6 +27,7 @@ mod rejection;
 mod run;
 mod sandbox;
 mod scores;
+mod source_files;
 mod starter;
 
 pub use add::Added;
