@@ -108,7 +108,7 @@ impl Gate for ManifestGate {
 
     const ABOUT: About = About::new(
         "manifest",
-        5,
+        6,
         "May this manifest be sent to these books?",
         rules::ALL,
     )

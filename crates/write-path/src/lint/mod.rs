@@ -17,6 +17,7 @@ pub(crate) mod rules;
 mod salaries;
 mod states;
 mod vat;
+mod years;
 
 use gate_core::{Lang, Rule, say};
 use gate_values::Amount;
@@ -63,6 +64,7 @@ pub(crate) fn lint<'p>(
     movements::check(&mut linter, &vat);
 
     periods::check(&mut linter);
+    years::check(&mut linter);
     rates::check(&mut linter);
     ibans::check(&mut linter);
     coverage::check(&mut linter);

@@ -17,6 +17,7 @@ pub(crate) const ALL: &[Rule] = &[
     CREDIT_BEYOND_SOURCE,
     CREDIT_OTHER_PARTY,
     CLOSED_PERIOD,
+    UNLIKELY_DATE,
     BAD_IBAN,
     NEW_IBAN,
     REPEATED_INVOICE,
@@ -205,6 +206,20 @@ pub(super) const CLOSED_PERIOD: Rule = Rule::error(
 .details(
     "It is on or before `closed_until`, or before the day from which the ERP posts to its \
      ledger. A write with no date is of today.",
+);
+
+pub(super) const UNLIKELY_DATE: Rule = Rule::error(
+    "manifest/unlikely-date",
+    "A date is years away from the books",
+    "Read the date again from the document. If it is right, use `gate ack`.",
+)
+.french(
+    "Une date est à des années des comptes",
+    "Relisez la date sur la pièce. Si elle est exacte, utilisez `gate ack`.",
+)
+.details(
+    "It is over two years before both today and the books' latest invoice, or over a year after \
+     both. A validated invoice cannot be corrected, so a misread year must not pass.",
 );
 
 pub(super) const BAD_IBAN: Rule = Rule::error(

@@ -574,7 +574,7 @@ fn vat_and_fees_are_paid_once() {
         "paid-twice",
     );
     expect(&books, [first.clone(), on("2031-04-20", "TVA mars")], "");
-    expect(&books, [first, on("2032-03-20", "TVA février")], "");
+    expect(&books, [first, on("2032-03-01", "TVA février")], "");
     expect(&books, [vat(120, json!({}))], "");
     expect(&books, [vat(20_000, json!({}))], "overpays");
     let manifest = json!([vat(100, json!({}))]);
@@ -771,4 +771,16 @@ fn what_was_not_checked_is_said() {
         "unverified",
     );
     expect(&month(), [sale(10, json!({"colour": "red"}))], "unread");
+}
+
+#[test]
+fn a_misread_year_fails() {
+    for (date, rules) in [
+        ("2013-03-20", "unlikely-date"),
+        ("2030-12-31", ""),
+        ("2031-12-31", ""),
+        ("2131-03-20", "unlikely-date"),
+    ] {
+        expect(&month(), [sale(10, json!({"date": date}))], rules);
+    }
 }
