@@ -141,6 +141,8 @@ async fn a_secrets_name_gives_it_away_in_any_format() {
         "<wsse:Password Type='x'>\n<![CDATA[planted]]>\n</wsse:Password>spared",
         "<db pass=\"planted twice\" user='spared'/>",
         "<property value=\"planted\" name=\"db.password\"/><entry key=\"token\">planted</entry>spared",
+        "<table><tr><th>user<th><b>Password</b><tr><td>spared<td>planted</table>",
+        "<TABLE><TR><TD>a</TD><TD>spared</TD></TR><TR><TD>API key:</TD><TD>planted</TD></TR></TABLE>",
         "<key>Password</key>\n<string>planted</string>spared",
         "user,password,n\r\nspared,\"a,\"\"\nplanted\",1.50\r\n\r\nb,planted",
         "Export;;\nNom;Mot de passe;Code\nspared;planted;1\nb;token;2\nc;planted;3",

@@ -1,10 +1,10 @@
-//! XML and HTML: the elements and attributes that are named like a secret.
+//! XML and HTML: the elements, attributes and table columns that are named like a secret.
 
 use std::{collections::HashMap, ops::Range, sync::LazyLock};
 
 use regex::{Match, Regex};
 
-use super::compiled;
+use super::{compiled, tables::is_secret_heading};
 use crate::is_secret_name;
 
 /// The slash of a closing tag, the name, and the attributes.
@@ -18,9 +18,14 @@ static PAIR: LazyLock<Regex> = LazyLock::new(|| {
     compiled(r"(?i)<(?:key|name)>([^<]+)</(?:key|name)>\s*<(?:value|string)>([^<]+)")
 });
 
+/// The slash and the name of a table's own tags. HTML lets a cell's closing tag be left out.
+static TABLE_TAG: LazyLock<Regex> =
+    LazyLock::new(|| compiled(r"(?i-u:<(/?)(table|tr|td|th)\b)[^<>]*>"));
+
 pub(super) fn find(text: &str) -> Vec<Range<usize>> {
     let mut found = in_pairs(text);
     found.extend(in_tags(text));
+    found.extend(in_tables(text));
     found
 }
 
@@ -70,6 +75,61 @@ fn in_tags(text: &str) -> Vec<Range<usize>> {
         }
     }
     found
+}
+
+/// The `X` of `<tr><th>password<tr><td>X`, and of `<tr><td>Password:<td>X`.
+fn in_tables(text: &str) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    for rows in tables(text) {
+        let is_heading = |cell: &Range<usize>| {
+            let words = TAG.replace_all(text.get(cell.clone()).unwrap_or_default(), "");
+            is_secret_heading(words.trim().trim_end_matches(':'))
+        };
+
+        let mut secret_columns: Vec<usize> = Vec::new();
+        for (number, row) in rows.iter().enumerate() {
+            let inside = secret_columns.iter().map_while(|at| row.get(*at));
+            found.extend(inside.cloned());
+            if let [name, value] = row.as_slice()
+                && is_heading(name)
+            {
+                found.push(value.clone());
+            }
+            if number == 0 {
+                let named = row.iter().enumerate().filter(|(_, cell)| is_heading(cell));
+                secret_columns.extend(named.map(|(at, _)| at));
+            }
+        }
+    }
+    found
+}
+
+/// The places of each table's cells, row by row. A table inside another ends it.
+fn tables(text: &str) -> Vec<Vec<Vec<Range<usize>>>> {
+    let mut tables = Vec::new();
+    let mut rows = Vec::new();
+    let mut row = Vec::new();
+    let mut cell_start = None;
+    for tag in TABLE_TAG.captures_iter(text) {
+        let whole = tag.get_match();
+        let (_, [slash, name]) = tag.extract();
+        if let Some(start) = cell_start.take() {
+            row.push(start..whole.start());
+        }
+
+        let name = name.to_ascii_lowercase();
+        if name == "td" || name == "th" {
+            cell_start = slash.is_empty().then_some(whole.end());
+            continue;
+        }
+        if !row.is_empty() {
+            rows.push(std::mem::take(&mut row));
+        }
+        if name == "table" {
+            tables.push(std::mem::take(&mut rows));
+        }
+    }
+    tables
 }
 
 fn attributes(text: &str) -> Vec<(&str, Match<'_>)> {

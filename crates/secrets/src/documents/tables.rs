@@ -92,7 +92,7 @@ fn is_markdown_rule(cell: &str) -> bool {
 }
 
 /// `API token` is one. `Ask Ada for the token` is a sentence that ends in one.
-fn is_secret_heading(cell: &str) -> bool {
+pub(super) fn is_secret_heading(cell: &str) -> bool {
     cell.len() <= LONGEST_HEADING
         && cell.split(' ').count() <= 3
         && cell

@@ -75,6 +75,7 @@ pub(crate) fn find(text: &str, reading: Reading) -> Vec<Range<usize>> {
         values.extend(options::redirected(word));
         values.extend(options::last_operand(word));
         values.extend(options::after_user(word));
+        values.extend(options::after_login(word));
         values.extend(urls::userinfo(word));
         values.extend(urls::connection(word));
         for place in values {

@@ -144,6 +144,21 @@ pub(super) fn last_operand(word: Word<'_>) -> Option<Range<usize>> {
         .map(|value| value.place())
 }
 
+/// The `X` of `wandb login X` or `ngrok config add-authtoken X`, if it is long and looks generated.
+pub(super) fn after_login(word: Word<'_>) -> Option<Range<usize>> {
+    const ENDINGS: [&str; 5] = ["login", "signin", "auth", "authenticate", "token"];
+    const SHORTEST: usize = 20;
+
+    // In `git checkout fix/auth HASH`, the word is part of a name.
+    let is_subcommand = word.before.ends_with(' ') && !is_option(word);
+    if !is_subcommand || !ENDINGS.iter().any(|ending| word.text.ends_with(ending)) {
+        return None;
+    }
+    let value = word.after.after_space()?.value()?;
+    let is_opaque = value.text.len() >= SHORTEST && !value.text.contains(['.', '@', ':', '=']);
+    (is_opaque && crate::is_random(value.text)).then(|| value.place())
+}
+
 /// The `X` of Python's `auth=("ada", "X")`, `HTTPBasicAuth("ada", "X")` and
 /// `smtp.login("ada", "X")`.
 pub(super) fn after_user(word: Word<'_>) -> Option<Range<usize>> {
