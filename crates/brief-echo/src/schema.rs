@@ -8,7 +8,8 @@ const MOST_QUOTED_BYTES: usize = 8 << 10;
 const MOST_CHOICES: usize = 250;
 
 /// Lets the block's `acceptance_criteria` hold only the brief's criteria, in their words or by the
-/// author's ids. Which of them it holds is still the model's answer. Any other schema is left alone.
+/// author's ids. Which of them it holds is still the model's answer. Any other schema is left
+/// alone.
 pub(crate) fn narrow(schema: &mut Value, brief: &Artifact) {
     let list = schema.pointer_mut("/properties/brief_echo/properties/acceptance_criteria");
     let Some(Value::Object(list)) = list else {

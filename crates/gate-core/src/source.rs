@@ -23,9 +23,9 @@ impl<'a> Source<'a> {
     /// Indexes a text whose lines end with LF, CRLF or a lone CR.
     pub fn new(name: &'a str, text: &'a str) -> Self {
         let mut line_starts = vec![0];
-        for (at, ending) in text.match_indices(['\n', '\r']) {
-            let is_half_of_crlf = ending == "\r" && text.as_bytes().get(at + 1) == Some(&b'\n');
-            if !is_half_of_crlf {
+        let bytes = text.as_bytes();
+        for (at, byte) in bytes.iter().enumerate() {
+            if *byte == b'\n' || *byte == b'\r' && bytes.get(at + 1) != Some(&b'\n') {
                 line_starts.push(at + 1);
             }
         }

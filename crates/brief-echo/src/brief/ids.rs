@@ -22,7 +22,7 @@ pub(crate) fn without_id(text: &str) -> &str {
 /// The id, if any, and the rest. A bullet, or a label such as `Scenario:`, is in neither.
 pub(super) fn split(text: &str) -> (Option<&str>, &str) {
     let text = without_bullet(text);
-    let start = text.trim_start_matches(['[', '(']);
+    let start = text.trim_start_matches(['*', '[', '(']);
     let (letters, rest) = split_leading(start, char::is_alphabetic);
 
     let found = if letters.is_empty() {
@@ -132,9 +132,10 @@ fn opens_as_ears(text: &str) -> bool {
     EARS_WORDS.contains_ignore_case(word)
 }
 
+/// The star of `*.log files are kept` is no bullet.
 fn without_bullet(text: &str) -> &str {
-    let mut text = text.trim_start_matches(|c: char| c.is_whitespace() || "*•☐☑✅".contains(c));
-    for mark in ["- ", "[ ]", "[x]", "[X]"] {
+    let mut text = text.trim_start_matches(|c: char| c.is_whitespace() || "•☐☑✅".contains(c));
+    for mark in ["- ", "* ", "[ ]", "[x]", "[X]"] {
         text = text.strip_prefix(mark).unwrap_or(text);
     }
     text.trim_start()

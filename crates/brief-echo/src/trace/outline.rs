@@ -1,5 +1,5 @@
-//! A Markdown plan as passages of text, each within a step or not. Code blocks and comments are left
-//! out.
+//! A Markdown plan as passages of text, each within a step or not. Code blocks and comments are
+//! left out.
 
 use std::ops::Range;
 

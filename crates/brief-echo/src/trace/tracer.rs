@@ -226,7 +226,8 @@ impl<'a> Tracer<'a> {
     }
 }
 
-/// In `Task 1 (AC: 1): …`, the words that follow are the task's. In `(AC-1) …`, they may be a quote.
+/// In `Task 1 (AC: 1): …`, the words that follow are the task's. In `(AC-1) …`, they may be a
+/// quote.
 fn is_task_label(text: &str, citation: &Citation) -> bool {
     let before = text.get(..citation.span.start).unwrap_or_default();
     let after = text.get(citation.span.end..).unwrap_or_default();

@@ -73,6 +73,7 @@ fn every_word_number_and_sign_counts() {
         ("-5 is the lowest value", "5 is the lowest value"),
         ("> 5 items ship free", "5 items ship free"),
         ("5 items ship free", "> 5 items ship free"),
+        ("*.log files are kept", ".log files are kept"),
         ("`*` matches any name", "matches any name"),
         ("Latency is < 200 ms", "Latency is <= 200 ms"),
         ("The fee is 1.5 euros", "The fee is 15 euros"),

@@ -1,6 +1,8 @@
 //! Sets the plan against the brief, and words what differs.
 
-use std::{cell::LazyCell, collections::BTreeSet, fmt::Display};
+mod criteria;
+
+use std::{cell::LazyCell, fmt::Display};
 
 use gate_core::{
     Context, Finding, Findings, GateError, Lang, Outcome, Rule, Severity, Table, Verdict,
@@ -14,16 +16,16 @@ use serde_json::Value;
 
 use crate::{
     Alteration, BriefEchoEvent,
-    brief::{self, Brief, Criterion, Format},
-    coverage::{Coverage, Status, Written},
+    brief::{self, Brief},
+    coverage::Written,
     echo::{self, Echo},
     file::File,
     paths::{self, Grounding, Mentions},
-    quote::word_diff,
     restated,
     rules::*,
     trace,
 };
+use criteria::citation;
 
 const DIVERGES: &str = "Your brief_echo diverges from the brief. Correct it, copying each criterion \
     word for word, and plan from the corrected one.";
@@ -31,8 +33,6 @@ const UNCOVERED: &str = "Your plan does not cover the brief. Give each criterion
     its id, or write that it is deferred, and why.";
 const MOST_CRITERIA: usize = 1000;
 const MOST_MARKDOWN_BYTES: usize = 1 << 20;
-/// Feedback goes into a prompt, and one unknown id often comes with many.
-const MOST_UNKNOWN_IDS: usize = 20;
 /// An item is looked for within so many bytes of its block's start.
 const LONGEST_BLOCK: usize = 64 << 10;
 
@@ -209,7 +209,8 @@ impl Comparison {
         Ok(())
     }
 
-    /// `why` is why the plan has no block. One that was begun and is broken is not read as Markdown.
+    /// `why` is why the plan has no block. One that was begun and is broken is not read as
+    /// Markdown.
     fn check_steps(&mut self, brief: &Brief, brief_file: &File, plan: &Plan, why: Missing) {
         if !matches!(why, Missing::Absent | Missing::OnlyInReasoning) || brief.criteria.is_empty() {
             return self.without_block(brief, plan, why);
@@ -231,107 +232,6 @@ impl Comparison {
             table: trace.table(&brief.criteria),
             summary: trace.summary(&brief.criteria),
         });
-    }
-
-    fn check_criteria(
-        &mut self,
-        brief: &Brief,
-        brief_file: &File,
-        plan: &Plan,
-        coverage: &Coverage,
-    ) {
-        let mut unnamed = Vec::new();
-        for (criterion, fate) in brief.criteria.iter().zip(&coverage.fates) {
-            let id = &criterion.id;
-            match fate.status() {
-                Status::Carried => self.carried += 1,
-                Status::Unnamed => unnamed.push(criterion),
-                Status::Altered(words) => self.add_altered(criterion, words, plan),
-                Status::Deferred(passage) => {
-                    let message = format!("criterion {id} is deferred: {}", passage.text);
-                    self.findings
-                        .push(plan.finding_at(&DEFERRED, message, passage));
-                }
-                Status::DeferredWithoutReason(passage) => {
-                    let message = format!("criterion {id} is deferred with no reason");
-                    self.findings
-                        .push(plan.finding_at(&DROPPED, message, passage));
-                    let citation = citation(criterion, brief.format);
-                    self.add_dropped(criterion, &format!("Say why you defer {citation}"));
-                }
-                Status::Dropped => {
-                    let (fault, advice) = match plan.block {
-                        Some(_) => (
-                            "not restated".to_owned(),
-                            "Dropped acceptance criterion".to_owned(),
-                        ),
-                        None => (
-                            format!("no step cites criterion {id}"),
-                            format!("No step cites {}", citation(criterion, brief.format)),
-                        ),
-                    };
-                    let message = format!("{fault}: \"{}\"", criterion.text());
-                    let span = criterion.span.clone();
-                    self.findings
-                        .push(brief_file.finding(&DROPPED, message, span));
-                    self.add_dropped(criterion, &advice);
-                }
-            }
-        }
-
-        if let Some(first) = unnamed.first() {
-            let ids = Vec::from_iter(unnamed.iter().map(|criterion| criterion.id.as_str()));
-            let message = format!("no step names {}", ids.join(", "));
-            self.findings
-                .push(brief_file.finding(&UNNAMED, message, first.span.clone()));
-        }
-        self.add_unknown_ids(&coverage.unknown, &brief.criteria, plan);
-    }
-
-    fn add_dropped(&mut self, criterion: &Criterion, advice: &str) {
-        self.feedback
-            .push(format!("- {advice}: {}", criterion.text()));
-        self.dropped.push(criterion.text().to_owned());
-    }
-
-    fn add_altered(&mut self, criterion: &Criterion, words: &Written, plan: &Plan) {
-        let text = criterion.text();
-        let change = word_diff(text, &words.text);
-        let message = format!("criterion {} is altered: {change}", criterion.id);
-        self.findings
-            .push(plan.finding_at(&ALTERED, message, words));
-
-        self.feedback.push(format!(
-            "- Altered acceptance criterion. Its exact words: {text}"
-        ));
-        self.altered.push(Alteration {
-            criterion: text.to_owned(),
-            echoed: words.text.clone(),
-            change,
-        });
-    }
-
-    fn add_unknown_ids(&mut self, unknown: &[Written], criteria: &[Criterion], plan: &Plan) {
-        let mut seen = BTreeSet::new();
-        for id in unknown
-            .iter()
-            .filter(|id| seen.insert(&id.text))
-            .take(MOST_UNKNOWN_IDS)
-        {
-            let message = format!("the brief has no criterion \"{}\"", id.text);
-            self.findings
-                .push(plan.finding_at(&UNKNOWN_ID, message, id));
-            self.unknown_ids.push(id.text.clone());
-        }
-
-        if !self.unknown_ids.is_empty() {
-            let known = Vec::from_iter(criteria.iter().map(|criterion| criterion.id.as_str()));
-            self.feedback.push(format!(
-                "- Ids that the brief lacks: {}. It has: {}",
-                self.unknown_ids.join("; "),
-                known.join(", ")
-            ));
-        }
     }
 
     fn check_files(&mut self, prose: &str, files: &[String], plan: &Plan, cx: &Context) {
@@ -415,17 +315,6 @@ impl Comparison {
             Some(Form::Steps { table, summary }) => outcome.table(table).summary("trace", summary),
             _ => outcome,
         }
-    }
-}
-
-/// How a step of this tool's plan cites the criterion.
-fn citation(criterion: &Criterion, format: Format) -> String {
-    let id = &criterion.id;
-    match format {
-        Format::Kiro => format!("_Requirements: {id}_"),
-        Format::OpenSpec => format!("(Requirement: {id})"),
-        _ if id.starts_with(|c: char| c.is_ascii_digit()) => format!("(AC: {id})"),
-        _ => format!("({id})"),
     }
 }
 
