@@ -19,8 +19,9 @@ const COMPLETIONS: [(&str, &str); 4] = [
     ("powershell", "_gate.ps1"),
 ];
 
-const TEXTS: [&str; 6] = [
+const TEXTS: [&str; 7] = [
     "README.md",
+    "CONTRIBUTING.md",
     "ARCHITECTURE.md",
     "LICENSE-APACHE",
     "LICENSE-MIT",

@@ -18,6 +18,7 @@ mod provenance;
 mod reply;
 mod server;
 mod tui;
+mod tutorials;
 mod write_path;
 
 use std::{
@@ -54,6 +55,7 @@ const PLANS: &[(&str, Plan)] = &[
     ("server", server::plan),
     ("dist", dist::plan),
     ("ci", ci::plan),
+    ("tutorials", tutorials::plan),
     ("hosts", hosts::plan),
 ];
 
