@@ -15,12 +15,15 @@ use crate::{
 };
 
 const SHOWN_PER_RULE: usize = 3;
+const SHOWN_TABLES: usize = 3;
+const SHOWN_ROWS: usize = 50;
 /// How many line numbers sum up the findings that are not shown.
 const LISTED_LINES: usize = 8;
 const WIDTH: usize = 120;
 
 const AT: Text = Text::new("at", "lieu");
 const REASON: Text = Text::new("reason", "motif");
+const NOTE: Text = Text::new("note", "remarque");
 const HELP: Text = Text::new("help", "aide");
 
 type Diagnostic = annotate_snippets::Group<'static>;
@@ -44,13 +47,24 @@ pub(crate) fn write(reports: &[Report], options: &Options, out: &mut dyn Write) 
                 writeln!(out, "{}\n", renderer.render(&[diagnostic]))?;
             }
         }
-        for table in report.outcome.tables.iter().filter(|table| table.primary) {
-            for line in table::lines(table) {
-                writeln!(out, "  {}", safe_line(&line))?;
-            }
-            writeln!(out)?;
-        }
+        write_tables(report, options.all, out)?;
         write_conclusion(report, options.color, out)?;
+    }
+    Ok(())
+}
+
+fn write_tables(report: &Report, shows_all: bool, out: &mut dyn Write) -> io::Result<()> {
+    let (most_tables, most_rows) = if shows_all {
+        (usize::MAX, usize::MAX)
+    } else {
+        (SHOWN_TABLES, SHOWN_ROWS)
+    };
+    let primary = report.outcome.tables.iter().filter(|table| table.primary);
+    for table in primary.take(most_tables) {
+        for line in table::lines(table, most_rows, report.lang) {
+            writeln!(out, "  {}", safe_line(&line))?;
+        }
+        writeln!(out)?;
     }
     Ok(())
 }
@@ -69,10 +83,14 @@ fn diagnostics(group: &Group<'_>, most_shown: usize, lang: Lang) -> Vec<Diagnost
 
         let is_last = index + 1 == shown.len();
         if is_last && !hidden.is_empty() {
-            diagnostic = diagnostic.element(note("note", &more_like(finding, hidden, lang)));
+            diagnostic =
+                diagnostic.element(note(NOTE.get(lang), &more_like(finding, hidden, lang)));
         }
         if is_last && group.unlisted() > 0 {
-            diagnostic = diagnostic.element(note("note", &words::unlisted(group.unlisted(), lang)));
+            diagnostic = diagnostic.element(note(
+                NOTE.get(lang),
+                &words::unlisted(group.unlisted(), lang),
+            ));
         }
         diagnostics.push(diagnostic);
     }

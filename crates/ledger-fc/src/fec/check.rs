@@ -1,6 +1,6 @@
 //! A whole check: each part in turn, then what only the whole year can show.
 
-use gate_core::{Artifact, Context, GateError, Lang, Outcome, say};
+use gate_core::{Artifact, Context, GateError, Lang, Outcome, Table, say};
 use gate_values::FileKind;
 
 use super::{
@@ -14,7 +14,9 @@ use super::{
     posting::Posting,
     rules::Kind,
     stream::{self, Stream},
-    summary, xml,
+    summary,
+    unbalanced::{Listing, Unbalanced},
+    xml,
 };
 
 /// All that is known of the year so far.
@@ -61,7 +63,8 @@ pub(super) fn check(
     config: &FecConfig,
     cx: &Context,
 ) -> Result<Outcome, GateError> {
-    let (year, indexes) = read(&name::order(files)?, config, None, cx)?;
+    let parts = name::order(files)?;
+    let (year, indexes) = read(&parts, config, None, cx)?;
     let Year {
         books,
         mut faults,
@@ -72,19 +75,44 @@ pub(super) fn check(
     if let (None, Some(closing)) = (config.opening, closing) {
         books.check_period(closing, &mut faults);
     }
-    let closed = books.close(&mut faults);
+    let mut closed = books.close(&mut faults);
+    closed.unbalanced.retain(|entry| {
+        let first = entry.stretches.first().map_or(0, |stretch| stretch.start);
+        !faults.is_acknowledged(Kind::EntryUnbalanced, first)
+    });
     let tcd = faults.tcd;
     let mut findings = faults.finish();
     for index in &indexes {
         excerpts::add(findings.kept_mut(), index);
     }
-    Ok(summary::add(
-        findings.into(),
-        &closed,
-        tcd,
-        regime,
-        cx.scope().lang,
-    ))
+
+    let mut outcome = Outcome::from(findings);
+    if !closed.unbalanced.is_empty() {
+        outcome.tables = list_lines(&closed.unbalanced, &parts, &indexes, config, cx)?;
+    }
+    Ok(summary::add(outcome, &closed, tcd, regime, cx.scope().lang))
+}
+
+/// A table of lines for each entry.
+fn list_lines(
+    entries: &[Unbalanced],
+    parts: &[(Artifact, Name)],
+    indexes: &[LineIndex],
+    config: &FecConfig,
+    cx: &Context,
+) -> Result<Vec<Table>, GateError> {
+    let listing = Listing::of(entries);
+    if indexes.iter().all(|index| index.flat.is_some()) {
+        for index in indexes {
+            listing.read_flat(index);
+        }
+    } else {
+        for part in parts.chunks(1) {
+            let listener = |posting: &Posting<'_>, line: Line| listing.offer(posting, line.into());
+            read(part, config, Some(&listener), cx)?;
+        }
+    }
+    Ok(listing.into_tables(cx.scope().lang))
 }
 
 /// Reads each part in turn.

@@ -213,6 +213,20 @@ impl Faults {
         }
     }
 
+    /// Whether a listed fault of this rule at this line is acknowledged. It ends every habit, so
+    /// it is for the very end.
+    pub(super) fn is_acknowledged(&mut self, kind: Kind, line: Line) -> bool {
+        self.release();
+        let place = self.locate(Some(line));
+        self.findings.kept_mut().iter().any(|finding| {
+            finding.acknowledged.is_some()
+                && finding.rule == kind.rule().id
+                && finding.occurrences == 1
+                && finding.location.artifact == place.artifact
+                && finding.location.line == place.line
+        })
+    }
+
     /// Whether the faults so far fail the check. It ends every habit, so it is for the very end.
     pub(super) fn is_failing(&mut self) -> bool {
         self.release();

@@ -11,11 +11,13 @@ mod flat;
 #[cfg(feature = "coherence")]
 pub(crate) mod lines;
 mod name;
+mod overlooked;
 mod posting;
 mod rules;
 mod stream;
 mod summary;
 mod tcd;
+mod unbalanced;
 mod wording;
 mod xml;
 

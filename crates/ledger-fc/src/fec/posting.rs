@@ -28,7 +28,6 @@ pub(super) struct Posting<'a> {
     pub(super) aux_label: &'a [u8],
     pub(super) letter: &'a [u8],
     pub(super) voucher: &'a [u8],
-    #[cfg(feature = "coherence")]
     pub(super) label: &'a [u8],
     pub(super) date: Option<Day>,
     pub(super) validated: Option<Day>,
@@ -153,7 +152,6 @@ impl<'a> LineChecker<'a> {
             aux_label: cells[CompAuxLib],
             letter: cells[EcritureLet],
             voucher: cells[PieceRef],
-            #[cfg(feature = "coherence")]
             label: cells[EcritureLib],
             date,
             validated,

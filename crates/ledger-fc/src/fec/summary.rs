@@ -6,7 +6,9 @@ use gate_values::Amount;
 use super::{
     Regime,
     books::{ClosedBooks, Row, Totals},
+    overlooked,
     tcd::Rejections,
+    unbalanced::unless_zero,
 };
 
 const MOST_ROWS: usize = 10_000;
@@ -28,13 +30,15 @@ pub(super) fn add(
         }
     };
     let reasons = tcd.reasons();
-    let tcd_answer = if reasons.is_empty() {
-        "conforme"
+    let (tcd_answer, in_words, overlooked) = if reasons.is_empty() {
+        let overlooked = overlooked::causes(&outcome.findings, lang);
+        ("conforme", say!(lang, "compliant", "conforme"), overlooked)
     } else {
-        "non_conforme"
+        let in_words = say!(lang, "not compliant", "non conforme");
+        ("non_conforme", in_words, Vec::new())
     };
 
-    let outcome = outcome
+    let mut outcome = outcome
         .summary("dataLines", books.data_lines)
         .summary("entries", books.entries)
         .summary("totalDebit", debit.to_string())
@@ -56,9 +60,13 @@ pub(super) fn add(
                 "Test Compta Demat would say",
                 "Test Compta Demat dirait"
             ),
-            tcd_answer.replace('_', " "),
+            in_words,
         )
         .summary("tcdReasons", reasons);
+    for cause in overlooked {
+        let label = say!(lang, "But it does not check", "Mais il ne vérifie pas");
+        outcome = outcome.highlight(label, cause);
+    }
     if books.totals.lines == 0 {
         return outcome;
     }
@@ -129,18 +137,11 @@ fn balance_figures(accounts: &[Row]) -> Vec<String> {
         }
     }
 
-    let unless_zero = |amount: Amount| {
-        if amount.is_zero() {
-            String::new()
-        } else {
-            amount.to_string()
-        }
-    };
     vec![
         sum.debit.to_string(),
         sum.credit.to_string(),
-        unless_zero(debit_balance),
-        unless_zero(credit_balance),
+        unless_zero(&debit_balance),
+        unless_zero(&credit_balance),
     ]
 }
 

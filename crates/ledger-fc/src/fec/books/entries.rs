@@ -1,6 +1,6 @@
 //! Entries: each is whole, in one place, of one date, and balanced.
 
-use std::hash::BuildHasher;
+use std::{hash::BuildHasher, ops::Range};
 
 use foldhash::fast::{FixedState, RandomState};
 use gate_core::say;
@@ -20,6 +20,7 @@ use crate::fec::{
     field::Field,
     posting::{Certainty, Posting},
     rules::Kind,
+    unbalanced::Unbalanced,
 };
 
 /// All that is kept of an entry: 32 bytes.
@@ -56,6 +57,8 @@ pub(super) struct Entries {
     hasher: RandomState,
     balances: Vec<Amount>,
     current: Current,
+    /// Each line at which an entry resumes after another, with its rank.
+    resumptions: Vec<(Line, u32)>,
     /// Lines that could not be given to an entry for sure.
     lost: Vec<Line>,
     follows_lost_line: bool,
@@ -133,7 +136,7 @@ impl Entries {
             && first != here
         {
             faults.raise(Kind::EntryDateMismatch, |lang| {
-                let name = name(posting);
+                let name = entry_name(posting);
                 let message = say!(
                     lang,
                     "entry {name} is dated {here} here, and {first} above",
@@ -144,7 +147,7 @@ impl Entries {
         }
         if entry.flags & CLOSES_YEAR == CLOSES_YEAR && before & CLOSES_YEAR != CLOSES_YEAR {
             faults.raise(Kind::ClosingEntry, |lang| {
-                let name = name(posting);
+                let name = entry_name(posting);
                 let message = say!(
                     lang,
                     "entry {name} holds both a 12 account and a class 6 or 7 account",
@@ -205,8 +208,9 @@ impl Entries {
             && let Some(rank) = self.find(number)
         {
             self.current.rank = Some(rank);
+            self.resumptions.push((line, rank as u32));
             return faults.raise(Kind::EntrySplit, |lang| {
-                let name = name(posting);
+                let name = entry_name(posting);
                 let message = say!(
                     lang,
                     "entry {name} resumes after another began",
@@ -227,7 +231,7 @@ impl Entries {
         });
         if journal.opens_year && self.is_past_opening {
             faults.raise(Kind::OpeningNotFirst, |lang| {
-                let name = name(posting);
+                let name = entry_name(posting);
                 let message = say!(
                     lang,
                     "opening entry {name} follows an ordinary one",
@@ -278,12 +282,19 @@ impl Entries {
         }
     }
 
-    /// Returns how many entries there are. `journals` has the codes by id.
-    pub(super) fn close(mut self, journals: &[&[u8]], faults: &mut Faults) -> usize {
+    /// Returns how many entries there are, and the first unbalanced ones. `journals` has the codes
+    /// by id.
+    pub(super) fn close(
+        mut self,
+        journals: &[&[u8]],
+        faults: &mut Faults,
+    ) -> (usize, Vec<Unbalanced>) {
         self.leave();
         let names = numbering::Naming::new(&self.series, journals);
+        let mut unbalanced = Vec::new();
         if !self.balances.is_empty() {
-            self.check_balances(&names, faults);
+            let ranks = self.check_balances(&names, faults);
+            unbalanced = self.locate(&ranks, &names);
         }
 
         if sequence::check(&self.all, self.has_shared_number, &names, faults) {
@@ -292,16 +303,21 @@ impl Entries {
                 numbering::check_gaps(&self.all, &self.balances, &names, &self.lost, faults);
             }
         }
-        self.all.len()
+        (self.all.len(), unbalanced)
     }
 
-    fn check_balances(&self, names: &numbering::Naming<'_>, faults: &mut Faults) {
+    /// Returns the ranks of the first entries that are unbalanced.
+    fn check_balances(&self, names: &numbering::Naming<'_>, faults: &mut Faults) -> Vec<usize> {
+        let mut ranks = Vec::new();
         for (rank, entry) in self.all.iter().enumerate() {
             let Some(balance) = entry.balance_in(&self.balances) else {
                 continue;
             };
             if balance.is_zero() || entry.flags & HAS_UNREAD_LINE != 0 {
                 continue;
+            }
+            if ranks.len() < Kind::EntryUnbalanced.repetition().most_listed() {
+                ranks.push(rank);
             }
             faults.raise(Kind::EntryUnbalanced, |lang| {
                 let name = names.entry(entry.number);
@@ -324,6 +340,38 @@ impl Entries {
                     .identified_by(balance.to_string())
             });
         }
+        ranks
+    }
+
+    /// Where the entries of these ranks, which are in order, have their lines.
+    fn locate(&self, ranks: &[usize], names: &numbering::Naming<'_>) -> Vec<Unbalanced> {
+        let mut located = Vec::new();
+        for entry in ranks.iter().filter_map(|rank| self.all.get(*rank)) {
+            located.push(Unbalanced {
+                name: names.entry(entry.number),
+                stretches: vec![self.stretch_from(entry.line)],
+            });
+        }
+        for (line, rank) in &self.resumptions {
+            if let Ok(index) = ranks.binary_search(&(*rank as usize))
+                && let Some(entry) = located.get_mut(index)
+            {
+                entry.stretches.push(self.stretch_from(*line));
+            }
+        }
+        located
+    }
+
+    /// The lines up to the next at which an entry begins or resumes.
+    fn stretch_from(&self, start: Line) -> Range<Line> {
+        let next = self.all.partition_point(|entry| entry.line <= start);
+        let begins = self.all.get(next).map_or(Line::MAX, |entry| entry.line);
+        let next = self.resumptions.partition_point(|(line, _)| *line <= start);
+        let resumes = self
+            .resumptions
+            .get(next)
+            .map_or(Line::MAX, |(line, _)| *line);
+        start..begins.min(resumes)
     }
 
     /// The neighbour of an unbalanced entry that has its number, and offsets it.
@@ -375,7 +423,8 @@ fn digest(text: &[u8]) -> u16 {
     FixedState::default().hash_one(text) as u16
 }
 
-fn name(posting: &Posting<'_>) -> String {
+/// Its entry's journal and number, such as `HA 4`.
+pub(in crate::fec) fn entry_name(posting: &Posting<'_>) -> String {
     format!("{} {}", shown(posting.journal), shown(posting.number))
         .trim_start()
         .to_owned()
@@ -387,6 +436,6 @@ fn entry_fault(posting: &Posting<'_>, message: String) -> Fault {
         .map(|date| date.to_string())
         .unwrap_or_default();
     Fault::new(message)
-        .identified_by(name(posting))
+        .identified_by(entry_name(posting))
         .identified_by(date)
 }

@@ -22,9 +22,11 @@ use super::{
     field::Field,
     posting::{Certainty, Posting},
     rules::Kind,
+    unbalanced::Unbalanced,
 };
 use accounts::Accounts;
 use entries::Entries;
+pub(super) use entries::entry_name;
 use journals::Journals;
 #[cfg(feature = "coherence")]
 pub(super) use journals::opens_year;
@@ -46,6 +48,8 @@ pub(super) struct Books {
 pub(super) struct ClosedBooks {
     pub(super) data_lines: u64,
     pub(super) entries: usize,
+    /// The first ones.
+    pub(super) unbalanced: Vec<Unbalanced>,
     pub(super) totals: Totals,
     pub(super) totals_complete: bool,
     pub(super) journals: Vec<Row>,
@@ -127,7 +131,7 @@ impl Books {
     }
 
     pub(super) fn close(self, faults: &mut Faults) -> ClosedBooks {
-        let entries = self.entries.close(&self.journals.codes(), faults);
+        let (entries, unbalanced) = self.entries.close(&self.journals.codes(), faults);
         self.labels.close(faults);
         let (journals, months) = self.journals.close();
         let totals: Totals = journals.iter().map(|(_, totals)| totals).sum();
@@ -142,6 +146,7 @@ impl Books {
         ClosedBooks {
             data_lines: self.data_lines,
             entries,
+            unbalanced,
             totals,
             totals_complete: self
                 .uncertainty

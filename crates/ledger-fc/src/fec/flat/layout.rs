@@ -23,7 +23,7 @@ pub(in crate::fec) struct Layout {
 
 impl Layout {
     /// `starts` has the offset in `text` of each cell, and of where one more would start.
-    pub(super) fn cells<'a>(&self, text: &'a [u8], starts: &[u32]) -> Cells<'a> {
+    pub(in crate::fec) fn cells<'a>(&self, text: &'a [u8], starts: &[u32]) -> Cells<'a> {
         let mut cells = PerField([&[][..]; FIELDS]);
         self.cut(text, starts, 0, &mut cells);
         self.trim(&mut cells);
@@ -81,7 +81,7 @@ impl Layout {
     }
 
     /// Splits one line, for the rare one that the scan cannot: it knows of quotes.
-    pub(super) fn starts(&self, line: &[u8]) -> SmallVec<[u32; 32]> {
+    pub(in crate::fec) fn starts(&self, line: &[u8]) -> SmallVec<[u32; 32]> {
         let mut starts = smallvec![0];
         let mut start = 0;
         while let Some(rest) = line.get(start..) {

@@ -91,7 +91,8 @@ pub(super) fn read(part: &Part<'_>, year: &mut Year) -> Result<LineIndex, GateEr
     Ok(LineIndex {
         stream: part.stream.clone(),
         chunks,
-        layout: Some(dialect.layout),
+        lines: start + 1..year.lines + 1,
+        flat: Some((dialect.layout, dialect.requirements)),
         abandoned: false,
     })
 }

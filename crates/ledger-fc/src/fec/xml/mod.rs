@@ -34,6 +34,7 @@ enum Stop {
 }
 
 pub(super) fn read(part: &Part<'_>, year: &mut Year) -> Result<LineIndex, GateError> {
+    let start = year.lines;
     let encoding = declared_encoding(&part.head)
         .filter(|_| part.stream.utf16.is_none())
         .unwrap_or(UTF_8);
@@ -69,7 +70,8 @@ pub(super) fn read(part: &Part<'_>, year: &mut Year) -> Result<LineIndex, GateEr
     Ok(LineIndex {
         stream: part.stream.clone(),
         chunks: Vec::new(),
-        layout: None,
+        lines: start + 1..year.lines + 1,
+        flat: None,
         abandoned,
     })
 }

@@ -3,6 +3,7 @@ mod habits;
 mod parts;
 mod properties;
 mod rules;
+mod unbalanced;
 mod xml;
 
 use gate_core::{Artifact, Context, Gate, GateError, Outcome, Severity};

@@ -1,6 +1,6 @@
 use super::*;
 
-const XML: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
+pub(super) const XML: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
 <comptabilite xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xsi:noNamespaceSchemaLocation="formatA47A-I-VII-1.xsd">
 <exercice><DateCloture>2025-12-31</DateCloture>
 <journal><JournalCode>VT</JournalCode><JournalLib>Ventes &amp; caf&#233;s</JournalLib>
