@@ -1,7 +1,7 @@
 //! Sessions: listing them, reading their checks, and completing them.
 
 use gate_core::{
-    Change, Context, GateError, Report, Timestamp,
+    Change, Context, GateError, Timestamp,
     log::{Query, StoredEvent},
 };
 use gate_events::{
@@ -11,7 +11,7 @@ use gate_events::{
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Engine, commit::random, mode};
+use crate::{Engine, commit::random};
 
 const LONGEST_ID: usize = 256;
 
@@ -110,19 +110,6 @@ impl Engine {
             recorded.push((stored.actor, Checked::from_event(stored.event, id)?));
         }
         Ok(recorded)
-    }
-
-    /// The reports of one stage of a session, oldest first, as the caller was told them. Pictures
-    /// are not kept.
-    pub async fn stage_reports(&self, id: &str, stage: &str) -> Result<Vec<Report>, GateError> {
-        let mut reports = Vec::new();
-        for (_, checked) in self.recorded_checks(id).await? {
-            let report = checked.into_report();
-            if report.stage.as_deref() == Some(stage) {
-                reports.push(mode::apply(report.mode, report));
-            }
-        }
-        Ok(reports)
     }
 
     /// Marks a session as completed, with what each gate concludes from it. Doing it again changes

@@ -18,6 +18,8 @@ pub(crate) struct History {
     pub(crate) is_erased: bool,
     /// When each stage last finished.
     pub(crate) finished_at: BTreeMap<String, Timestamp>,
+    /// How each stage got to its end.
+    pub(crate) courses: BTreeMap<String, Course>,
     pub(crate) is_completed: bool,
     pub(crate) began_in_format_1: bool,
     /// The id of the runner that last took the session.
@@ -33,6 +35,16 @@ pub(crate) struct History {
     has_made_approved_write: bool,
     /// Whether an approved write that may not be repeated has started.
     pub(crate) has_written_once: bool,
+}
+
+/// What the report of a resumed run tells of a stage that was already finished.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Course {
+    /// Who made its artifact, if it has one.
+    pub(crate) producer: Option<String>,
+    pub(crate) attempts: u32,
+    /// The `seq` of the event that completed it.
+    pub(crate) end: u64,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -98,13 +110,22 @@ impl History {
     /// Like [`apply`](Self::apply), with what the log says of the event besides.
     pub(crate) fn apply_stored(&mut self, stored: StoredEvent) -> Result<(), GateError> {
         let event: WorkflowEvent = stored.event.into_typed()?;
+        let attempts = self.current.failed.number + 1;
         self.apply(event.clone());
         match event {
             WorkflowEvent::WorkflowStartedEvent { project_id, .. } => {
                 self.project = project_id;
                 self.is_erased = stored.erased;
             }
+            WorkflowEvent::ArtifactCreatedEvent {
+                stage, producer, ..
+            } => {
+                self.courses.entry(stage).or_default().producer = Some(producer);
+            }
             WorkflowEvent::StageCompletedEvent(completed) => {
+                let course = self.courses.entry(completed.stage.clone()).or_default();
+                course.attempts = attempts;
+                course.end = stored.seq;
                 self.finished_at.insert(completed.stage, stored.at);
             }
             _ => {}

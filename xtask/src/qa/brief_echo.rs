@@ -119,7 +119,7 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
     );
     qa.check(
         "Mend the planner, resume that session, and replay it",
-        "exit 0, pass; by earlier run, earlier run, scripted, scripted; replay exit 0, pass",
+        "exit 0, pass; by scripted, scripted, scripted, scripted; replay exit 0, pass",
         || {
             qa.write(PLAN, &faithful)?;
             let run = qa.gate("run workflow.toml --session missing --resume")?;

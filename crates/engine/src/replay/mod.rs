@@ -1,18 +1,19 @@
 //! Runs recorded checks again, with the artifacts and outside facts that they had.
 
 mod compare;
+mod reports;
 
 use std::{collections::BTreeSet, sync::Arc};
 
 use gate_core::{
-    Context, DynGate, GateError, Report, Timestamp, Verdict,
+    Context, DynGate, GateError, Timestamp, Verdict,
     log::{LogError, Query, StoredEvent, verify_stream},
 };
 use gate_events::checks::{CHECKED, Checked};
 use serde::Serialize;
 
 use crate::{Check, Engine, artifacts};
-use compare::{Comparison, difference};
+use compare::Comparison;
 
 const PAGE: usize = 64;
 
@@ -135,29 +136,6 @@ impl Engine {
             Some(problem) => Err(LogError::Damaged(problem).into()),
             None => Ok(()),
         }
-    }
-
-    /// A recorded check, with the gate's own verdict. If a replay reaches the same decision, the
-    /// report also has the tables and pictures, which the log does not keep.
-    pub async fn illustrated_check(&self, session: &str, seq: u64) -> Result<Report, GateError> {
-        let query = Query::stream(session)
-            .key(CHECKED)
-            .after(seq.saturating_sub(1))
-            .up_to(seq);
-        let stored = self.log()?.events(&query).await?.pop();
-        let stored = stored.ok_or_else(|| {
-            GateError::NotFound(format!("event {seq} of `{session}` is not a check"))
-        })?;
-        let mut checked = Checked::from_event(stored.event, session)?;
-        if !stored.erased
-            && let Ok((gate, check, cx)) = self.restore(&checked, stored.at).await
-            && let Ok(again) = self.run(gate, check.pictures(true), &cx).await
-            && difference(&checked.outcome, &again).is_none()
-        {
-            checked.outcome.tables = again.tables;
-            checked.outcome.pictures = again.pictures;
-        }
-        Ok(checked.into_report())
     }
 
     /// The gate, the check and the context as they were when a check was recorded.

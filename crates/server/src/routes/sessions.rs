@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize, de::IgnoredAny};
 
 use crate::{
     answer::{Answer, json, typed},
-    extract::{Authenticated, Path, Query, Write},
+    extract::{Authenticated, Language, Path, Query, Write},
     guard::trace_session,
     route::Route,
     server::Shared,
@@ -95,9 +95,13 @@ async fn complete(
     super::commit(&caller, once, |cx| state.engine.completion(cx, &id)).await
 }
 
-async fn card(State(state): State<Shared>, Path((id, seq)): Path<(String, u64)>) -> Answer {
+async fn card(
+    State(state): State<Shared>,
+    Language(lang): Language,
+    Path((id, seq)): Path<(String, u64)>,
+) -> Answer {
     trace_session(&id);
-    let mut report = state.engine.illustrated_check(&id, seq).await?;
+    let mut report = state.engine.illustrated_check(&id, seq, lang).await?;
     let pictures = report.outcome.pictures.drain(..).map(inline).collect();
     json(&Card { report, pictures })
 }

@@ -122,16 +122,28 @@ impl Running<'_> {
     /// A stage that an earlier run finished, with the reports of its last attempt, so that one
     /// report covers the run.
     async fn earlier_stage(&self, stage: &Stage, verdict: Verdict) -> Result<StageRun, GateError> {
-        let mut reports = self
-            .runner
+        let runner = self.runner;
+        let course = self.history.courses.get(&stage.name);
+        let course = course.cloned().unwrap_or_default();
+
+        let artifacts = self.artifacts();
+        let mut checks = Vec::new();
+        for entry in &stage.gates {
+            checks.push(runner.check(entry, &artifacts)?);
+        }
+        let scope = runner.scope_of(stage);
+        let reports = runner
             .engine
-            .stage_reports(self.runner.session()?, &stage.name)
+            .stage_reports(&scope, &checks, course.end)
             .await?;
-        let reports = reports.split_off(reports.len().saturating_sub(stage.gates.len()));
+
+        let producer = course.producer.unwrap_or_else(|| runner.producer(stage));
         Ok(StageRun {
             verdict,
+            attempts: course.attempts,
             reports,
-            ..StageRun::new(&stage.name, "earlier run".to_owned())
+            is_earlier: true,
+            ..StageRun::new(&stage.name, producer)
         })
     }
 

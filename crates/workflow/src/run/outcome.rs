@@ -68,14 +68,17 @@ impl Run {
 pub struct StageRun {
     /// The stage.
     pub name: String,
-    /// `command`, `scripted`, `model NAME`, `gates`, or `earlier run`.
+    /// `command`, `scripted`, `model NAME`, `gates`, or `earlier run` for one that is in doubt.
     pub producer: String,
     /// Its verdict.
     pub verdict: Verdict,
-    /// The number of its last attempt; 0 if an earlier run finished it.
+    /// The number of its last attempt.
     pub attempts: u32,
     /// The reports of that attempt, in their declared order.
     pub reports: Vec<Report>,
+    /// Whether it was finished before this run was resumed.
+    #[serde(rename = "earlier", skip_serializing_if = "std::ops::Not::not")]
+    pub is_earlier: bool,
 }
 
 impl StageRun {
@@ -86,6 +89,7 @@ impl StageRun {
             verdict: Verdict::Error,
             attempts: 0,
             reports: Vec::new(),
+            is_earlier: false,
         }
     }
 }

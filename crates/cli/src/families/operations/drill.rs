@@ -83,7 +83,10 @@ async fn perform(name: &str, args: &RunArgs, config: &OverdueConfig, app: &App) 
         session: &run.session,
         verdict: run.verdict,
         reason: run.reason.as_deref(),
-        did_work: run.stages.iter().any(|stage| stage.attempts > 0),
+        did_work: run
+            .stages
+            .iter()
+            .any(|stage| stage.attempts > 0 && !stage.is_earlier),
     };
     let outcome = engine.commit(async |_| drill::record(name, ended)).await?;
 

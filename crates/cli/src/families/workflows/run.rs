@@ -164,6 +164,9 @@ fn narrate(step: Step<'_>, session: &str, spinner: &Spinner) {
                 spinner.say(line);
             }
         }
+        Step::Finished(stage) if stage.is_earlier => {
+            spinner.say(&format!("{} (earlier run): {}", stage.name, stage.verdict));
+        }
         Step::Finished(stage) => spinner.say(&format!(
             "{} ({}): {}",
             stage.name, stage.producer, stage.verdict
