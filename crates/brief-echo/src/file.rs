@@ -1,6 +1,6 @@
 use std::{cell::OnceCell, ops::Range};
 
-use gate_core::{Finding, Location, Rule, Source};
+use gate_core::{Finding, Location, Phrase, Rule, Source};
 
 /// An artifact's text. Its lines are indexed only if a finding points into it.
 pub(crate) struct File<'a> {
@@ -18,7 +18,7 @@ impl<'a> File<'a> {
         }
     }
 
-    pub(crate) fn finding(&self, rule: &Rule, message: String, span: Range<usize>) -> Finding {
+    pub(crate) fn finding(&self, rule: &Rule, message: Phrase, span: Range<usize>) -> Finding {
         let source = self
             .source
             .get_or_init(|| Source::new(self.name, self.text));
@@ -26,7 +26,7 @@ impl<'a> File<'a> {
     }
 
     /// A finding about the whole file.
-    pub(crate) fn finding_of_all(&self, rule: &Rule, message: impl Into<String>) -> Finding {
+    pub(crate) fn finding_of_all(&self, rule: &Rule, message: Phrase) -> Finding {
         Finding::new(rule, message).at(Location::new(self.name))
     }
 }

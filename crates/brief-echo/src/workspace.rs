@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, fs, path::Path};
 
-use gate_core::{Context, Finding, GateError, Severity};
+use gate_core::{Context, Finding, GateError, Severity, phrase};
 use ignore::{DirEntry, WalkBuilder};
 
 use crate::{
@@ -43,7 +43,10 @@ pub(crate) async fn confirm(mut comparison: Comparison, cx: &Context) -> Compari
             }
         }
         Err(error) => {
-            let message = format!("the project was not searched: {error}");
+            let message = phrase!(
+                "the project was not searched: {error}",
+                "le projet n'a pas été parcouru (cause, en anglais : {error})"
+            );
             let mut note = Finding::new(&UNKNOWN_SYMBOL, message);
             note.severity = Severity::Info;
             comparison.findings.push(note);

@@ -58,7 +58,19 @@ impl Host {
 
 #[cfg(test)]
 mod tests {
+    use gate_core::Lang;
+
     use crate::{Gates, builtin, families};
+
+    #[test]
+    fn every_rule_has_its_title_and_help_in_french() {
+        let host = super::Host::new(builtin::around(families::all())).unwrap();
+        for rule in host.registry.iter().flat_map(|gate| gate.about().rules) {
+            for text in [rule.title, rule.help] {
+                assert_ne!(text.get(Lang::Fr), text.get(Lang::En), "{}", rule.id);
+            }
+        }
+    }
 
     /// An embedded `GrantsGate` has no plug-ins to ask, and falls back on its own copy.
     #[test]

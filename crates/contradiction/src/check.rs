@@ -1,7 +1,7 @@
 //! One check: a design against the project's memory, or against records in files.
 
 use futures_util::future::join;
-use gate_core::{Artifact, Context, Finding, GateError, Outcome, Timestamp};
+use gate_core::{Artifact, Context, Finding, GateError, Outcome, Timestamp, phrase, say};
 
 use crate::{
     ContradictionConfig,
@@ -30,7 +30,11 @@ pub(crate) async fn run(
         Source::Files
     };
     if source == Source::Memory && !config.enabled {
-        let message = "the project's memory is not `enabled`, so this gate cannot fire";
+        let message = phrase!(
+            "the project's memory is not `enabled`, so this gate cannot fire",
+            "la mémoire du projet n'est pas activée (`enabled`) : ce contrôle ne peut \
+             rien trouver"
+        );
         all.push(Finding::new(&NO_MEMORY, message));
         return Ok(all.into());
     }
@@ -55,8 +59,17 @@ pub(crate) async fn run(
         all.push(finding);
     }
     if source == Source::Files && files.records.is_empty() {
-        let finding = Finding::new(&CANNOT_FIRE, "`against` holds no decision record");
-        all.push(finding.help("Name the folder of the records, such as docs/adr."));
+        let finding = Finding::new(
+            &CANNOT_FIRE,
+            phrase!(
+                "`against` holds no decision record",
+                "`against` ne contient aucune décision"
+            ),
+        );
+        all.push(finding.help(phrase!(
+            "Name the folder of the records, such as docs/adr.",
+            "Nommez le dossier des décisions, par exemple docs/adr."
+        )));
     }
 
     let comparison = async {
@@ -80,7 +93,10 @@ pub(crate) async fn run(
             }
             let is_in_memory = source == Source::Memory && config.memory == MemoryBackend::InMemory;
             if is_in_memory && found.compared == 0 {
-                let message = "`in_memory` holds only the sessions that this process has completed";
+                let message = phrase!(
+                    "`in_memory` holds only the sessions that this process has completed",
+                    "`in_memory` ne garde que les sessions terminées par ce processus"
+                );
                 all.push(Finding::new(&NO_MEMORY, message));
             }
 
@@ -94,7 +110,13 @@ pub(crate) async fn run(
             embedding = found.embedding;
             compared = found.compared;
         }
-        Err(GateError::Unavailable(why)) => all.push(Finding::new(&CANNOT_FIRE, why)),
+        Err(GateError::Unavailable(why)) => {
+            let message = phrase!(
+                "{why}",
+                "le modèle est indisponible (cause, en anglais : {why})"
+            );
+            all.push(Finding::new(&CANNOT_FIRE, message));
+        }
         Err(error) => return Err(error),
     }
 
@@ -109,9 +131,14 @@ pub(crate) async fn run(
             embedding,
         });
     }
-    let mut outcome = Outcome::from(all)
-        .summary("compared", compared)
-        .highlight("Earlier decisions compared", compared.to_string());
+    let mut outcome = Outcome::from(all).summary("compared", compared).highlight(
+        say!(
+            cx.scope().lang,
+            "Earlier decisions compared",
+            "Décisions antérieures comparées"
+        ),
+        compared.to_string(),
+    );
     outcome.events = events;
     Ok(outcome)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use gate_core::{Artifact, Finding, Findings, GateError, Rule};
+use gate_core::{Artifact, Finding, Findings, GateError, Phrase, Rule, phrase};
 use gate_values::{
     answer::{self, NotSole},
     fold,
@@ -81,25 +81,48 @@ impl Cases {
         findings: &mut Findings,
     ) {
         for file in &self.strays {
-            findings.push(left_out(rule, file, "is not named CASE.json"));
+            findings.push(left_out(
+                rule,
+                file,
+                phrase!("is not named CASE.json", "ne s'appelle pas CAS.json"),
+            ));
         }
         for (name, file) in &self.files {
             if !is_used(name) {
-                findings.push(left_out(rule, file, "answers no case"));
+                findings.push(left_out(
+                    rule,
+                    file,
+                    phrase!("answers no case", "ne répond à aucun cas"),
+                ));
             }
         }
     }
 
     /// What the atom gave for a case, or why that cannot be scored.
-    pub(crate) fn output(&self, case: &str) -> Result<Value, String> {
-        let file = self.files.get(case).ok_or("the atom gave no answer")?;
-        read_output(file).map_err(|why| format!("the output cannot be read: {why}"))
+    pub(crate) fn output(&self, case: &str) -> Result<Value, Phrase> {
+        let file = self
+            .files
+            .get(case)
+            .ok_or_else(|| phrase!("the atom gave no answer", "l'atome n'a pas répondu"))?;
+        read_output(file).map_err(|why| {
+            phrase!(
+                "the output cannot be read: {why}",
+                "le résultat est illisible : {why:#}"
+            )
+        })
     }
 }
 
-fn left_out(rule: &Rule, file: &Artifact, why: &str) -> Finding {
+fn left_out(rule: &Rule, file: &Artifact, why: Phrase) -> Finding {
     let name = file.file_name().unwrap_or_default();
-    Finding::new(rule, format!("{name} {why}, and was left out")).at(file.location())
+    Finding::new(
+        rule,
+        phrase!(
+            "{name} {why}, and was left out",
+            "{name} {why:#}, et a été écarté"
+        ),
+    )
+    .at(file.location())
 }
 
 /// A file's case and extension: `F-207.v2.pdf` gives `F-207.v2` and `pdf`.
@@ -129,41 +152,50 @@ pub(crate) fn read_text(file: &Artifact) -> Result<String, String> {
 }
 
 /// Strict JSON, as a person must write it.
-pub(crate) fn read_json(file: &Artifact) -> Result<Value, String> {
+pub(crate) fn read_json(file: &Artifact) -> Result<Value, Phrase> {
     let text = read_text(file)?;
-    let document = Document::parse(&text).map_err(|error| format!("it is not JSON: {error}"))?;
+    let document = Document::parse(&text)
+        .map_err(|error| phrase!("it is not JSON: {error}", "ce n'est pas du JSON"))?;
     object_or_array(&document)
 }
 
-pub(crate) fn read_output(file: &Artifact) -> Result<Value, String> {
+pub(crate) fn read_output(file: &Artifact) -> Result<Value, Phrase> {
     parse_output(&read_text(file)?)
 }
 
 /// JSON, also as models write it: after prose, in a code fence, or encoded a second time as a
 /// string.
-pub(crate) fn parse_output(text: &str) -> Result<Value, String> {
+pub(crate) fn parse_output(text: &str) -> Result<Value, Phrase> {
     match Document::parse(text) {
-        Ok(document) if document.value().is_string() => {
-            answer::sole(text).map_err(|why| why.to_string())
-        }
+        Ok(document) if document.value().is_string() => answer::sole(text).map_err(not_sole),
         Ok(document) => object_or_array(&document),
-        Err(_) if text.trim().is_empty() => Err("it is empty".to_owned()),
+        Err(_) if text.trim().is_empty() => Err(phrase!("it is empty", "il est vide")),
         Err(error) => answer::sole(text).map_err(|why| match why {
-            NotSole::Absent => format!("it is not JSON: {error}"),
+            NotSole::Absent => phrase!("it is not JSON: {error}", "ce n'est pas du JSON"),
             NotSole::Broken if text.trim_start().starts_with(['{', '[']) => {
-                format!("it is not JSON: {error}")
+                phrase!("it is not JSON: {error}", "ce n'est pas du JSON")
             }
-            why => why.to_string(),
+            why => not_sole(why),
         }),
     }
 }
 
-fn object_or_array(document: &Document<'_>) -> Result<Value, String> {
+fn not_sole(why: NotSole) -> Phrase {
+    phrase!(
+        "{why}",
+        "on n'y trouve pas une valeur JSON unique et entière"
+    )
+}
+
+fn object_or_array(document: &Document<'_>) -> Result<Value, Phrase> {
     if let Some(key) = document.repeated_keys().first() {
-        return Err(format!("it gives {key} twice"));
+        return Err(phrase!("it gives {key} twice", "{key} y figure deux fois"));
     }
     match document.value() {
         Value::Object(_) | Value::Array(_) => Ok(document.exact_value()),
-        _ => Err("it is not a JSON object or array".to_owned()),
+        _ => Err(phrase!(
+            "it is not a JSON object or array",
+            "ce n'est ni un objet ni une liste JSON"
+        )),
     }
 }

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use gate_core::{Artifact, Context, GateError, Outcome};
+use gate_core::{Artifact, Context, GateError, Outcome, say};
 use gate_events::atoms::AtomEvidence;
 
 /// Adds the evidence to an outcome, and says so if no session will keep it.
@@ -20,7 +20,14 @@ pub(crate) fn with_evidence(
     let outcome = outcome.event(evidence);
     match cx.scope().session {
         Some(_) => outcome,
-        None => outcome.highlight("Evidence", "not recorded, for want of a session"),
+        None => outcome.highlight(
+            say!(cx.scope().lang, "Evidence", "Preuve"),
+            say!(
+                cx.scope().lang,
+                "not recorded, for want of a session",
+                "non enregistrée, faute de session"
+            ),
+        ),
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use gate_core::{
     About, Artifact, Context, Digest, Gate, GateError, Outcome, Rule, Scope, async_trait,
-    log::Query,
+    log::Query, say,
 };
 use gate_events::{
     approvals::{APPROVAL_GATE, ShownArtifact, ShownArtifacts},
@@ -24,6 +24,10 @@ const REJECTED: Rule = Rule::error(
     "approval/rejected",
     "A person rejected these artifacts",
     "Change them as the reason says.",
+)
+.french(
+    "Une personne a rejeté ces fichiers",
+    "Modifiez-les selon le motif donné.",
 )
 .details("The same artifacts stay rejected for the session.");
 
@@ -110,7 +114,10 @@ impl Gate for ApprovalGate {
                 findings.push(rejection);
             }
             let basis = Basis::approver(&answer.approver);
-            let outcome = Outcome::from(findings).highlight("Decided by", basis.to_string());
+            let outcome = Outcome::from(findings).highlight(
+                say!(scope.lang, "Decided by", "Décidé par"),
+                basis.in_words(scope.lang),
+            );
             let decided = Decided {
                 outcome: None,
                 reason: basis,
@@ -120,8 +127,11 @@ impl Gate for ApprovalGate {
 
         let request = request(artifacts, key, session, scope, config)?;
         let id = history.request_id();
-        let feedback = format!(
-            "a person must answer request {id}, with `gate approvals approve {id}` or in `gate tui`"
+        let feedback = say!(
+            scope.lang,
+            "a person must answer request {id}, with `gate approvals approve {id}` or in `gate tui`",
+            "une personne doit répondre à la demande {id}, avec `gate approvals approve \
+             {id}` ou dans `gate tui`"
         );
         let mut outcome = Outcome::from(findings).pending().feedback(feedback);
         if history.open_id().is_none() {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use gate_core::{Report, Verdict};
+use gate_core::{Lang, Report, Verdict};
 use gate_events::{
     approvals::{BY_APPROVER, BY_GRANT},
     summaries::{Requested, SummaryPart},
@@ -81,6 +81,19 @@ impl Basis {
     /// Whether the call passed with neither a grant nor a person.
     pub fn is_tier(&self) -> bool {
         self.0.starts_with(BY_TIER)
+    }
+
+    /// For a report. The log's own form is English enough, as in `approver:ada`.
+    pub(crate) fn in_words(&self, lang: Lang) -> String {
+        if lang != Lang::Fr {
+            return self.0.clone();
+        }
+        if let Some(name) = self.0.strip_prefix(BY_APPROVER) {
+            return name.to_owned();
+        }
+        self.0
+            .replace(BY_GRANT, "la règle ")
+            .replace(BY_TIER, "son niveau, ")
     }
 
     /// Whether a person decided this very call.

@@ -15,11 +15,19 @@ const NONE: Rule = Rule::error(
     "effect/none",
     "A person said that the stage took no effect",
     "The run now asks whether the stage may run once more.",
+)
+.french(
+    "Une personne a constaté que l'étape n'a pas pris effet",
+    "L'exécution demande maintenant si l'étape peut être relancée.",
 );
 const NOT_AGAIN: Rule = Rule::error(
     "effect/not-again",
     "A person refused to let the stage run again",
     "Start a new run, if the work is still wanted.",
+)
+.french(
+    "Une personne a refusé de relancer l'étape",
+    "Lancez une nouvelle exécution, si ce travail est toujours voulu.",
 );
 
 /// Is pending until a person says whether a stage took effect, or whether it may run once more.

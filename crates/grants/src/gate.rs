@@ -25,17 +25,26 @@ pub(crate) const DENIED: Rule = Rule::error(
     "A deny rule matches the call",
     "Do not try it in another form; ask the user how to go on.",
 )
+.french(
+    "Une règle interdit cet appel",
+    "Ne le tentez pas sous une autre forme ; demandez à l'utilisateur comment poursuivre.",
+)
 .details("A deny rule wins over every grant and approval, at any tier.");
 pub(crate) const REJECTED: Rule = Rule::error(
     "grants/rejected",
     "A person rejected the call",
     "Follow the reason given.",
 )
+.french("Une personne a rejeté l'appel", "Suivez le motif donné.")
 .details("The call fails once; made again, it asks again.");
 pub(crate) const UNCOVERED: Rule = Rule::info(
     "grants/uncovered",
     "A part of the call needs a person",
     "Approve the call, or make a grant.",
+)
+.french(
+    "Une partie de l'appel demande l'accord d'une personne",
+    "Approuvez l'appel, ou créez une autorisation.",
 )
 .details(
     "No grant covers it, it cannot be read before it runs, a rule may apply, or it touches gate's \

@@ -3,6 +3,7 @@
 use gate_core::{
     Context, Digest, Finding, GateError, Rule, Timestamp,
     log::{Query, StoredEvent},
+    phrase,
 };
 
 use crate::{Decision, GrantsEvent, Request};
@@ -38,7 +39,12 @@ impl Answer {
         if self.decision == Decision::Approved {
             return None;
         }
-        let message = format!("rejected by {}: {}", self.approver, self.reason);
+        let message = phrase!(
+            "rejected by {}: {}",
+            "rejeté par {} : {}",
+            self.approver,
+            self.reason
+        );
         Some(Finding::new(rule, message))
     }
 }

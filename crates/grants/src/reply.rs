@@ -1,6 +1,6 @@
 //! Words the decision on one call, and gives its events.
 
-use gate_core::{Context, Finding, Outcome};
+use gate_core::{Context, Finding, Outcome, phrase, say};
 use gate_events::summaries::{Requested, SummaryPart};
 
 use crate::{
@@ -43,17 +43,27 @@ impl Reply<'_> {
     }
 
     fn denied(&self, rule: &Grant, file: Option<String>) -> Outcome<GrantsEvent> {
-        let mut denied = format!("denied by the rule {} ({})", rule.id, rule.terms);
+        let mut denied = phrase!(
+            "denied by the rule {} ({})",
+            "interdit par la règle {} ({})",
+            rule.id,
+            rule.terms
+        );
         if let Some(note) = &rule.terms.note {
-            denied += &format!(": {note}");
+            denied = phrase!("{denied}: {note}", "{denied:#} : {note}");
         }
         let finding = match file {
             Some(file) => {
-                let message = format!("it would reach {file}, which is {denied}");
-                Finding::new(&DENIED, message).help(
+                let message = phrase!(
+                    "it would reach {file}, which is {denied}",
+                    "il atteindrait {file}, ce qui est {denied:#}"
+                );
+                Finding::new(&DENIED, message).help(phrase!(
                     "Name narrower folders or files, which leave that one out; to git, name them \
                      after `--`.",
-                )
+                    "Nommez des dossiers ou des fichiers plus précis, qui excluent celui-ci ; \
+                     pour git, nommez-les après `--`."
+                ))
             }
             None => Finding::new(&DENIED, denied),
         };
@@ -138,7 +148,9 @@ impl Reply<'_> {
         let mut outcome = Outcome::from(findings).feedback(feedback);
         // No person reads a hook's report.
         if self.config.hook.is_none() {
-            outcome = outcome.highlight("Decided by", basis.to_string());
+            let lang = self.cx.scope().lang;
+            let label = say!(lang, "Decided by", "Décidé par");
+            outcome = outcome.highlight(label, basis.in_words(lang));
         }
         let summary = Decided {
             outcome: Some(decision),

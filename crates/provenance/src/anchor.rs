@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use gate_core::{Location, Rule};
+use gate_core::{Location, Phrase, Rule, phrase};
 use gate_events::summaries;
 use serde::Serialize;
 
@@ -155,14 +155,14 @@ impl Anchor {
     }
 
     /// `transaction 3`, `page 2` or `line 7`.
-    pub(crate) fn position(&self) -> Option<String> {
+    pub(crate) fn position(&self) -> Option<Phrase> {
         if let (Some(sheet), Some(row)) = (&self.sheet, self.line) {
-            return Some(format!("row {row} of {sheet}"));
+            return Some(phrase!("row {row} of {sheet}", "ligne {row} de {sheet}"));
         }
         match (self.transaction, self.page, self.line) {
-            (Some(number), ..) => Some(format!("transaction {number}")),
-            (_, Some(page), _) => Some(format!("page {page}")),
-            (.., Some(line)) => Some(format!("line {line}")),
+            (Some(number), ..) => Some(phrase!("transaction {number}", "opération {number}")),
+            (_, Some(page), _) => Some(format!("page {page}").into()),
+            (.., Some(line)) => Some(phrase!("line {line}", "ligne {line}")),
             _ => None,
         }
     }
@@ -191,7 +191,7 @@ pub(crate) fn rounded(bounds: gate_documents::Bounds) -> [f64; 4] {
 pub(crate) struct Miss {
     pub rule: &'static Rule,
     /// Worded to follow the value: "is not in the source".
-    pub why: String,
+    pub why: Phrase,
     /// Where the value is, if it is there at all.
     pub seen: Option<Anchor>,
     /// Nearest first.
@@ -203,7 +203,7 @@ pub(crate) type Found = Result<Anchor, Box<Miss>>;
 impl Miss {
     pub(crate) fn new(
         rule: &'static Rule,
-        why: impl Into<String>,
+        why: impl Into<Phrase>,
         seen: Option<Anchor>,
     ) -> Box<Self> {
         Box::new(Self {

@@ -1,6 +1,6 @@
 //! Sets a PDF's embedded XML against its page. The page decides; the XML can only agree or not.
 
-use gate_core::{Finding, Location, Severity};
+use gate_core::{Finding, Location, Severity, phrase};
 use gate_documents::Format;
 
 use crate::{
@@ -80,8 +80,9 @@ fn check_role(
         on_page = search.certain_total();
     }
     let xml_says = &elements.next()?.text;
-    let xml_says = format!(
+    let xml_says = phrase!(
         "the embedded XML gives {} as {xml_says}",
+        "le XML intégré donne {xml_says} pour {:#}",
         role.description()
     );
 
@@ -90,19 +91,30 @@ fn check_role(
     let is_printed = in_xml.iter().any(|value| search.holds(value));
     match on_page {
         Some(anchor) if !anchor.is_unlabelled && !is_printed => {
-            let message = format!("{xml_says}, and the page {}", anchor.text);
+            let message = phrase!(
+                "{xml_says}, and the page {}",
+                "{xml_says:#}, et la page {}",
+                anchor.text
+            );
             Some(Finding::new(&XML_MISMATCH, message).at(anchor.location()))
         }
         // The claim's own finding says it.
         _ if is_claimed_in_vain => None,
         Some(anchor) => {
-            let message = format!("{xml_says}, and the page seems to give {}", anchor.text);
+            let message = phrase!(
+                "{xml_says}, and the page seems to give {}",
+                "{xml_says:#}, et la page semble donner {}",
+                anchor.text
+            );
             let mut finding = Finding::new(&XML_UNCONFIRMED, message).at(anchor.location());
             finding.severity = Severity::Error;
             Some(finding)
         }
         None => {
-            let message = format!("{xml_says}, which was not found on the page in that role");
+            let message = phrase!(
+                "{xml_says}, which was not found on the page in that role",
+                "{xml_says:#}, ce qui n'a pas été retrouvé à ce titre sur la page"
+            );
             Some(Finding::new(&XML_UNCONFIRMED, message).at(Location::new(&search.source.name)))
         }
     }

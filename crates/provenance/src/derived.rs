@@ -1,5 +1,6 @@
 //! Works out again the values that are declared as a sum, difference, product or quotient.
 
+use gate_core::{Phrase, phrase};
 use gate_values::{Amount, currency};
 
 use crate::{
@@ -24,15 +25,16 @@ struct Operand<'a> {
 pub(crate) fn check(claim: &Claim, formula: &Formula, claims: &[Claim], found: &[Found]) -> Found {
     let claimed = figure_of(claim).ok_or_else(|| malformed(claim))?;
     let operands = anchored_operands(formula, claims, found)?;
-    let miscalculated = |why: String| Miss::new(&MISCALCULATED, why, None);
+    let miscalculated = |why: Phrase| Miss::new(&MISCALCULATED, why, None);
 
     let currency = common_currency(claim, formula, &operands).map_err(miscalculated)?;
     let working = working(formula.operation, &operands);
     let (dividend, divisor) = fraction(claim.kind, formula.operation, &operands);
     let decimals = formula.decimals.unwrap_or(SHOWN_DECIMALS);
     let Some(result) = dividend.divided_by(&divisor, decimals) else {
-        return Err(miscalculated(format!(
-            "is not {working}, which divides by zero"
+        return Err(miscalculated(phrase!(
+            "is not {working}, which divides by zero",
+            "ne vaut pas {working}, qui divise par zéro"
         )));
     };
 
@@ -43,11 +45,17 @@ pub(crate) fn check(claim: &Claim, formula: &Formula, claims: &[Claim], found: &
             format!("{working} = {}, to {decimals} decimals", claim.written)
         }
         Some(decimals) => {
-            let why = format!("is not {working}, which is {result} to {decimals} decimals");
+            let why = phrase!(
+                "is not {working}, which is {result} to {decimals} decimals",
+                "ne vaut pas {working}, soit {result} à {decimals} décimales"
+            );
             return Err(miscalculated(why));
         }
         None => {
-            let why = format!("is not {working}, which is {result}; to round it, give `decimals`");
+            let why = phrase!(
+                "is not {working}, which is {result}; to round it, give `decimals`",
+                "ne vaut pas {working}, soit {result} ; pour arrondir, donnez `decimals`"
+            );
             return Err(miscalculated(why));
         }
     };
@@ -73,8 +81,9 @@ fn anchored_operands<'a>(
     let mut operands = Vec::new();
     for (claim, found) in answers {
         let (Ok(anchor), Some(figure)) = (found, figure_of(claim)) else {
-            let why = format!(
+            let why = phrase!(
                 "cannot be worked out, since `{}` does not anchor",
+                "ne peut se calculer, faute d'avoir retrouvé `{}`",
                 claim.name
             );
             return Err(Miss::new(&UNANCHORED, why, None));
@@ -124,7 +133,7 @@ fn common_currency(
     claim: &Claim,
     formula: &Formula,
     operands: &[Operand],
-) -> Result<Option<String>, String> {
+) -> Result<Option<String>, Phrase> {
     let mut shown = Vec::from_iter(
         operands
             .iter()
@@ -138,15 +147,19 @@ fn common_currency(
         && let Some(other) = shown.iter().find(|own| !currency::agree(own, first))
     {
         if formula.operation.is_additive() {
-            return Err(format!("mixes {first} and {other}"));
+            return Err(phrase!(
+                "mixes {first} and {other}",
+                "mêle {first} et {other}"
+            ));
         }
         common = None;
     }
     if let Some(Value::Amount(_, Some(wanted))) = &claim.value
         && !common.is_some_and(|own| currency::agree(own, wanted))
     {
-        return Err(format!(
-            "is claimed in {wanted}, which its operands do not show"
+        return Err(phrase!(
+            "is claimed in {wanted}, which its operands do not show",
+            "porte la devise {wanted}, que ses termes n'ont pas"
         ));
     }
     Ok(common

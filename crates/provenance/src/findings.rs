@@ -1,6 +1,6 @@
 //! Words the results of a search as findings.
 
-use gate_core::{Finding, Findings, Location, Rule, Severity};
+use gate_core::{Finding, Findings, Lang, Location, Phrase, Rule, Severity, phrase};
 use gate_documents::Document;
 use gate_values::Amount;
 
@@ -9,6 +9,7 @@ use crate::{
     anchor::{self, Anchor, Evidence, Found, Miss},
     claims::{Claim, Claims},
     drafts::DraftClaims,
+    reader_notes,
     role::Role,
     rules::*,
     search::Results,
@@ -41,7 +42,9 @@ pub(crate) fn add(
 
     for source in sources {
         for why in &source.unread {
-            findings.push(Finding::new(&UNREAD, why).at(Location::new(&source.name)));
+            findings.push(
+                Finding::new(&UNREAD, reader_notes::worded(why)).at(Location::new(&source.name)),
+            );
         }
 
         let mut anchors = results.found.iter().flatten();
@@ -65,9 +68,16 @@ fn without_source(draft: &DraftClaims, claims: &[Claim], found: &[Found]) -> Opt
     }
 
     let name = gate_core::shortened(&supplier.written, LONGEST_QUOTE);
-    let message = format!("{}: neither it nor {name} is in the source", draft.title);
+    let message = phrase!(
+        "{}: neither it nor {name} is in the source",
+        "{} : ni cette pièce ni {name} ne figure dans les sources",
+        draft.title
+    );
     let finding = Finding::new(&UNANCHORED, message).at(supplier.location.clone());
-    Some(finding.help("Give the document that it was drafted from as a source."))
+    Some(finding.help(phrase!(
+        "Give the document that it was drafted from as a source.",
+        "Donnez en source la pièce d'où vient cette saisie."
+    )))
 }
 
 fn add_for_claims(findings: &mut Findings, claims: &[Claim], found: &[Found]) {
@@ -80,12 +90,16 @@ fn add_for_claims(findings: &mut Findings, claims: &[Claim], found: &[Found]) {
 }
 
 fn add_for_claim(findings: &mut Findings, claim: &Claim, found: &Found) {
-    let mut add = |rule: &Rule, predicate: &str, anchor: Option<&Anchor>| {
+    let mut add = |rule: &Rule, predicate: Phrase, anchor: Option<&Anchor>| {
         let value = gate_core::shortened(&claim.written, LONGEST_QUOTE);
         let message = if value.is_empty() && claim.draft.is_some() {
-            format!("{} {predicate}", claim.label())
+            phrase!("{} {predicate}", "{:#} {predicate:#}", claim.label())
         } else {
-            format!("{}: {value} {predicate}", claim.label())
+            phrase!(
+                "{}: {value} {predicate}",
+                "{:#} : {value} {predicate:#}",
+                claim.label()
+            )
         };
         let location = anchor.map_or_else(|| claim.location.clone(), Anchor::location);
         findings.push(Finding::new(rule, message).at(location));
@@ -94,33 +108,56 @@ fn add_for_claim(findings: &mut Findings, claim: &Claim, found: &Found) {
     match found {
         Ok(anchor) => {
             if anchor.evidence == Evidence::Ocr {
-                add(&OCR, "was recognised in a picture", Some(anchor));
+                add(
+                    &OCR,
+                    phrase!(
+                        "was recognised in a picture",
+                        "provient de la lecture d'une image"
+                    ),
+                    Some(anchor),
+                );
             }
             if anchor.is_pending {
-                let predicate = "is in a transaction that is pending or was declined";
+                let predicate = phrase!(
+                    "is in a transaction that is pending or was declined",
+                    "figure dans une opération en attente ou refusée"
+                );
                 add(&PENDING, predicate, Some(anchor));
             }
         }
-        Err(miss) => add(miss.rule, &explain(miss), miss.seen.as_ref()),
+        Err(miss) => add(miss.rule, explain(miss), miss.seen.as_ref()),
     }
 
     if claim.value.as_ref().is_some_and(Value::is_bad_iban) {
-        add(&IBAN_CHECKSUM, "is not a valid IBAN", found.as_ref().ok());
+        add(
+            &IBAN_CHECKSUM,
+            phrase!("is not a valid IBAN", "n'est pas un IBAN valide"),
+            found.as_ref().ok(),
+        );
     }
 }
 
 /// Such as `is not in the source; nearest: "Total 120,00" (line 7)`.
-fn explain(miss: &Miss) -> String {
+fn explain(miss: &Miss) -> Phrase {
     if miss.candidates.is_empty() {
         return miss.why.clone();
     }
 
     let describe = |candidate: &Anchor| match candidate.position() {
-        Some(position) => format!("\"{}\" ({position})", candidate.quote),
-        None => format!("\"{}\"", candidate.quote),
+        Some(position) => phrase!(
+            "\"{}\" ({position})",
+            "« {} » ({position:#})",
+            candidate.quote
+        ),
+        None => phrase!("\"{}\"", "« {} »", candidate.quote),
     };
     let nearest = Vec::from_iter(miss.candidates.iter().map(describe));
-    format!("{}; nearest: {}", miss.why, nearest.join(", "))
+    phrase!(
+        "{}; nearest: {}",
+        "{:#} ; au plus près : {:#}",
+        miss.why,
+        Phrase::join(&nearest, ", ")
+    )
 }
 
 fn totals_differ(claims: &[Claim]) -> Option<Finding> {
@@ -132,7 +169,10 @@ fn totals_differ(claims: &[Claim]) -> Option<Finding> {
     if sum == total {
         return None;
     }
-    let message = format!("{net} + {vat} is {sum}, and the total is {total}");
+    let english = format!("{net} + {vat} is {sum}, and the total is {total}");
+    let [net, vat, sum, total] = [net, vat, sum, total].map(|amount| Lang::Fr.number(amount));
+    let french = format!("{net} + {vat} font {sum}, et le total est {total}");
+    let message = Phrase::new(english, french);
     Some(Finding::new(&TOTALS_DIFFER, message).at(claim.location.clone()))
 }
 
@@ -146,7 +186,11 @@ fn claimed_amount(claims: &[Claim], role: Role) -> Option<(Amount, &Claim)> {
 
 fn add_for_document(findings: &mut Findings, name: &str, document: &Document) {
     if let Some(why) = &document.embedded_fault {
-        let message = format!("the embedded XML was not read: {why}");
+        let why = reader_notes::worded(why);
+        let message = phrase!(
+            "the embedded XML was not read: {why}",
+            "le XML intégré n'a pas été lu : {why:#}"
+        );
         findings.push(Finding::new(&UNREAD, message).at(Location::new(name)));
     }
 
@@ -157,13 +201,20 @@ fn add_for_document(findings: &mut Findings, name: &str, document: &Document) {
             location.bounds = Some(anchor::rounded(bounds));
         }
         let text = gate_core::shortened(&hidden.text, LONGEST_QUOTE);
-        let message = format!("\"{text}\" cannot be seen: {}", hidden.reason);
+        let message = phrase!(
+            "\"{text}\" cannot be seen: {}",
+            "« {text} » est invisible : {:#}",
+            reader_notes::worded(hidden.reason)
+        );
         findings.push(Finding::new(&HIDDEN_TEXT, message).at(location));
     }
 }
 
 fn not_fresh(name: &str, require_fresh: bool) -> Finding {
-    let message = "this statement was not pulled from the bank for this check";
+    let message = phrase!(
+        "this statement was not pulled from the bank for this check",
+        "ce relevé n'a pas été demandé à la banque pour ce contrôle"
+    );
     let mut finding = Finding::new(&NOT_FRESH, message).at(Location::new(name));
     if require_fresh {
         finding.severity = Severity::Error;

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use gate_core::{
     About, Artifact, Context, Finding, Findings, Gate, GateError, Location, NoEvent, Outcome,
-    async_trait,
+    async_trait, phrase, say,
 };
 use gate_events::summaries::{Extracted, ExtractedField, SummaryPart};
 use schemars::JsonSchema;
@@ -95,7 +95,10 @@ impl Gate for ProvenanceGate {
         let claims = Claims::read(&input.claims, input.map.as_ref())?;
         let mut findings = cx.findings();
         for pointer in &claims.absent {
-            let message = format!("the map names {pointer}, which the claims lack");
+            let message = phrase!(
+                "the map names {pointer}, which the claims lack",
+                "la table de correspondance cite {pointer}, absent des valeurs annoncées"
+            );
             let location = Location::new(input.claims.name());
             findings.push(Finding::new(&rules::UNREAD, message).at(location));
         }
@@ -138,18 +141,34 @@ async fn anchor(
     }
     findings::add(&mut all, &results, &claims, &sources, config.require_fresh);
 
+    let lang = cx.scope().lang;
     let found = results.found;
     let claimed = &claims.fields;
     let anchored = found.iter().flatten().count();
     let fields = claimed.iter().zip(&found).map(summary_field).collect();
     let mut outcome = Extracted { fields }
         .add_to(Outcome::from(all))
-        .highlight("Anchored", format!("{anchored} of {}", claimed.len()))
-        .table(presentation::table(claimed, &found, sources.len() > 1));
+        .highlight(
+            say!(lang, "Anchored", "Valeurs retrouvées"),
+            say!(lang, "{anchored} of {}", "{anchored} sur {}", claimed.len()),
+        )
+        .table(presentation::table(
+            claimed,
+            &found,
+            sources.len() > 1,
+            lang,
+        ));
     outcome.retryable = anchored < claimed.len();
     if cx.wants_pictures() {
         outcome.pictures = cx
-            .blocking(move |_| Ok(presentation::pictures(&claims.fields, &found, &sources)))
+            .blocking(move |_| {
+                Ok(presentation::pictures(
+                    &claims.fields,
+                    &found,
+                    &sources,
+                    lang,
+                ))
+            })
             .await?;
     }
     Ok(outcome)

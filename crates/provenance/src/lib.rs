@@ -13,6 +13,7 @@ mod in_statement;
 mod ocr;
 mod page;
 mod presentation;
+mod reader_notes;
 mod role;
 mod rules;
 mod search;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use gate_core::{ColumnKind, Mark, Picture, Table};
+use gate_core::{ColumnKind, Lang, Mark, Picture, Table, Text, say};
 
 use crate::{
     Source,
@@ -14,19 +14,36 @@ use crate::{
 const MOST_PAGES: usize = 10;
 const LONGEST_VALUE: usize = 100;
 
-pub(crate) fn table(claims: &[Claim], found: &[Found], has_several_sources: bool) -> Table {
-    let columns = ["", "Field", "Claimed", "In the source", "Where"];
-    let mut table = Table::new("Fields", columns.map(|name| (name, ColumnKind::Text)));
+const COLUMNS: [Text; 5] = [
+    Text::english(""),
+    Text::new("Field", "Champ"),
+    Text::new("Claimed", "Valeur annoncée"),
+    Text::new("In the source", "Dans la pièce"),
+    Text::new("Where", "Où"),
+];
+
+pub(crate) fn table(
+    claims: &[Claim],
+    found: &[Found],
+    has_several_sources: bool,
+    lang: Lang,
+) -> Table {
+    let columns = COLUMNS.map(|name| (name.get(lang), ColumnKind::Text));
+    let mut table = Table::new(say!(lang, "Fields", "Champs"), columns);
 
     for (claim, found) in claims.iter().zip(found) {
         let (sign, in_source, anchor) = match found {
             Ok(anchor) => ("✓", anchor.quote.clone(), Some(anchor)),
-            Err(miss) => ("✗", format!("it {}", miss.why), miss.seen.as_ref()),
+            Err(miss) => (
+                "✗",
+                say!(lang, "it {}", "la valeur {:#}", miss.why),
+                miss.seen.as_ref(),
+            ),
         };
-        let place = anchor.map(|anchor| describe_place(anchor, has_several_sources));
+        let place = anchor.map(|anchor| describe_place(anchor, has_several_sources, lang));
         table.rows.push(vec![
             sign.to_owned(),
-            claim.label(),
+            claim.label().get(lang).to_owned(),
             claim.written.chars().take(LONGEST_VALUE).collect(),
             in_source,
             place.unwrap_or_default(),
@@ -36,9 +53,9 @@ pub(crate) fn table(claims: &[Claim], found: &[Found], has_several_sources: bool
 }
 
 /// Such as `scan.pdf, page 2, by OCR`.
-fn describe_place(anchor: &Anchor, with_source: bool) -> String {
+fn describe_place(anchor: &Anchor, with_source: bool, lang: Lang) -> String {
     if anchor.evidence == Evidence::Derived {
-        return "worked out".to_owned();
+        return say!(lang, "worked out", "calculée");
     }
     let position = anchor.position();
 
@@ -46,24 +63,29 @@ fn describe_place(anchor: &Anchor, with_source: bool) -> String {
     if with_source {
         parts.push(anchor.source.as_str());
     }
-    parts.extend(position.as_deref());
+    parts.extend(position.as_ref().map(|position| position.get(lang)));
     if anchor.evidence == Evidence::Ocr {
-        parts.push("by OCR");
+        parts.push(Text::new("by OCR", "par OCR").get(lang));
     }
     if anchor.corroborated {
-        parts.push("XML agrees");
+        parts.push(Text::new("XML agrees", "le XML concorde").get(lang));
     }
     if anchor.fresh == Some(false) {
-        parts.push("saved file");
+        parts.push(Text::new("saved file", "fichier enregistré").get(lang));
     }
     parts.join(", ")
 }
 
 /// The first page of each source, and every page with a mark.
-pub(crate) fn pictures(claims: &[Claim], found: &[Found], sources: &[Source]) -> Vec<Picture> {
+pub(crate) fn pictures(
+    claims: &[Claim],
+    found: &[Found],
+    sources: &[Source],
+    lang: Lang,
+) -> Vec<Picture> {
     let mut pictures = Vec::new();
     for source in sources {
-        let mut marks = marks_by_page(claims, found, source);
+        let mut marks = marks_by_page(claims, found, source, lang);
         marks.entry(1).or_default();
         for (page, marks) in marks.into_iter().take(MOST_PAGES) {
             pictures.extend(picture(source, page, marks));
@@ -73,7 +95,12 @@ pub(crate) fn pictures(claims: &[Claim], found: &[Found], sources: &[Source]) ->
 }
 
 /// A miss is marked where its value is, or else where its nearest candidate is.
-fn marks_by_page(claims: &[Claim], found: &[Found], source: &Source) -> BTreeMap<u32, Vec<Mark>> {
+fn marks_by_page(
+    claims: &[Claim],
+    found: &[Found],
+    source: &Source,
+    lang: Lang,
+) -> BTreeMap<u32, Vec<Mark>> {
     let mut marks = BTreeMap::<u32, Vec<Mark>>::new();
     for (claim, found) in claims.iter().zip(found) {
         let anchor = match found {
@@ -85,7 +112,7 @@ fn marks_by_page(claims: &[Claim], found: &[Found], source: &Source) -> BTreeMap
             && let Some(page) = anchor.page
             && let Some(bounds) = anchor.bounds
         {
-            let mark = Mark::new(&claim.name, bounds, found.is_ok());
+            let mark = Mark::new(claim.worded_name().get(lang), bounds, found.is_ok());
             marks.entry(page).or_default().push(mark);
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use gate_bank::Statement;
-use gate_core::{Context, Finding, GateError};
+use gate_core::{Context, Finding, GateError, phrase};
 use gate_values::{DateError, read_date};
 
 use crate::{
@@ -150,7 +150,11 @@ fn keep_rows_to_one_source(claims: &[Claim], answers: &mut [Vec<Found>]) {
                 && is_bound(claim, anchor)
                 && anchor.source != *best
             {
-                let why = format!("is in {}, and the rest of its row in {best}", anchor.source);
+                let why = phrase!(
+                    "is in {}, and the rest of its row in {best}",
+                    "figure dans {}, et le reste de sa ligne dans {best}",
+                    anchor.source
+                );
                 *found = Err(Miss::new(&MISPLACED, why, Some(anchor.clone())));
             }
         }
@@ -165,13 +169,20 @@ fn best_or_why_none(claim: &Claim, best: Option<Found>, sources: &[Source]) -> F
     let names = Vec::from_iter(sources.iter().map(|source| source.name.as_str()));
     match best {
         Some(Err(mut miss)) if names.iter().any(|name| claim.allows(name)) => {
-            miss.why = format!("{} (it cites {cited})", miss.why);
+            miss.why = phrase!(
+                "{} (it cites {cited})",
+                "{:#} (source citée : {cited})",
+                miss.why
+            );
             Err(miss)
         }
         Some(Ok(anchor)) => Ok(anchor),
         _ => {
             let names = names.join(", ");
-            let why = format!("cites {cited}, which is not one of the sources searched: {names}");
+            let why = phrase!(
+                "cites {cited}, which is not one of the sources searched: {names}",
+                "cite {cited}, qui n'est pas parmi les sources lues : {names}"
+            );
             Err(Miss::new(&UNANCHORED, why, None))
         }
     }
@@ -294,9 +305,15 @@ pub(crate) fn malformed(claim: &Claim) -> Box<Miss> {
     let kind = claim.kind.name();
     let why = match read_date(&claim.written, None) {
         Err(ambiguous @ DateError::Ambiguous) if claim.kind == Kind::Date => {
-            format!("cannot be read as {kind}: {ambiguous}")
+            phrase!(
+                "cannot be read as {kind}: {ambiguous}",
+                "se lit de deux façons : écrivez la date sous la forme AAAA-MM-JJ"
+            )
         }
-        _ => format!("cannot be read as {kind}"),
+        _ => phrase!(
+            "cannot be read as {kind}",
+            "ne se lit pas comme une valeur de type `{kind}`"
+        ),
     };
     Miss::new(&MALFORMED, why, None)
 }

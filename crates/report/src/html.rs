@@ -17,10 +17,18 @@ use crate::{
 const OPEN_ROWS: usize = 150;
 /// A rule with more findings starts folded.
 const OPEN_FINDINGS: usize = 5;
+/// A highlight with more characters is a sentence, and takes a line of its own.
+const LONGEST_FIGURE: usize = 40;
 
 const TITLE: Text = Text::new("Check report", "Rapport de contrôle");
 const FINDINGS: Text = Text::new("Findings", "Constats");
-const REASON: Text = Text::new("Reason:", "Motif :");
+const REASON: Text = Text::new("Reason:", "Motif\u{a0}:");
+/// The causes of errors come from parsers, programs and the system, and are not translated.
+const CAUSE: Text = Text::new("Cause:", "Cause (message technique, en anglais)\u{a0}:");
+const AS_RECORDED: Text = Text::new(
+    "This check was made in French. Its own words are shown as they were recorded.",
+    "Ce contrôle a été fait en anglais. Ses messages sont repris tels qu'ils ont été enregistrés.",
+);
 
 #[derive(Template)]
 #[template(path = "report.html")]
@@ -129,6 +137,10 @@ fn mark_style(picture: &Picture, mark: &Mark) -> String {
     let width = right / x_percent - left;
     let height = bottom / y_percent - top;
     format!("left:{left:.2}%;top:{top:.2}%;width:{width:.2}%;height:{height:.2}%")
+}
+
+fn is_sentence(value: &str) -> bool {
+    value.chars().count() > LONGEST_FIGURE
 }
 
 fn is_number(column: &Column) -> bool {

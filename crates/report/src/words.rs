@@ -40,56 +40,66 @@ pub(crate) fn unlisted(count: u64, lang: Lang) -> String {
 
 /// `fec: fail (2 errors, 1 warning)`, with what else a reader must know to trust it.
 pub(crate) fn conclusion(report: &Report) -> String {
-    let conclusion = format!("{}{} {}", report.gate, report.lang.colon(), status(report));
-    match &report.stage {
-        Some(stage) if *stage != report.gate => format!("{stage} · {conclusion}"),
-        _ => conclusion,
+    let heading = heading(report, report.lang);
+    match reason(report) {
+        Some(reason) => format!("{heading}{} {reason}", report.lang.colon()),
+        None => heading,
     }
 }
 
-fn status(report: &Report) -> String {
-    let lang = report.lang;
+/// The conclusion without the gate's own words, so that it can be in any language.
+pub(crate) fn heading(report: &Report, lang: Lang) -> String {
+    let heading = format!("{}{} {}", report.gate, lang.colon(), status(report, lang));
+    match &report.stage {
+        Some(stage) if *stage != report.gate => format!("{stage} · {heading}"),
+        _ => heading,
+    }
+}
+
+/// Why the gate could not check, or what it asks of a person.
+pub(crate) fn reason(report: &Report) -> Option<&str> {
+    if matches!(report.mode, Mode::Off | Mode::Shadow) {
+        return None;
+    }
+    let question = match report.verdict() {
+        Verdict::Pending => report.outcome.feedback.as_deref(),
+        _ => None,
+    };
+    report.error.as_deref().or(question)
+}
+
+fn status(report: &Report, lang: Lang) -> String {
     match report.mode {
-        Mode::Off => say!(lang, "skipped (mode off)", "ignoré (mode off)"),
+        Mode::Off => say!(lang, "skipped (mode off)", "ignoré (désactivé)"),
         Mode::Shadow => say!(
             lang,
             "verdict not shown (shadow mode)",
-            "verdict masqué (mode shadow)"
+            "verdict masqué (mode d'observation)"
         ),
-        Mode::Advisory | Mode::Enforce => verdict_with_details(report),
+        Mode::Advisory | Mode::Enforce => verdict_with_details(report, lang),
     }
 }
 
-fn verdict_with_details(report: &Report) -> String {
-    let lang = report.lang;
+fn verdict_with_details(report: &Report, lang: Lang) -> String {
     let mut status = verdict(report.verdict(), lang).to_owned();
 
-    let mut notes = counts(report);
+    let mut notes = counts(report, lang);
     if let Some(enforced) = report.enforced_verdict {
         notes.push(say!(
             lang,
             "advisory mode; if enforced: {}",
-            "mode advisory\u{a0}; sinon\u{a0}: {}",
+            "mode indicatif\u{a0}; sinon\u{a0}: {}",
             verdict(enforced, lang)
         ));
     }
     if !notes.is_empty() {
         status += &format!(" ({})", notes.join(", "));
     }
-
-    let question = match report.verdict() {
-        Verdict::Pending => report.outcome.feedback.as_ref(),
-        _ => None,
-    };
-    if let Some(reason) = report.error.as_ref().or(question) {
-        status += &format!("{} {reason}", lang.colon());
-    }
     status
 }
 
 /// Such as `2 errors`, `1 warning` and `3 acknowledged`.
-fn counts(report: &Report) -> Vec<String> {
-    let lang = report.lang;
+fn counts(report: &Report, lang: Lang) -> Vec<String> {
     let (excused, open): (Vec<_>, Vec<_>) = groups::of(report)
         .into_iter()
         .partition(|group| group.acknowledged);

@@ -5,6 +5,28 @@ import { lang, say } from "./language.js";
 
 const PATIENCE_MS = 60_000;
 
+/**
+ * The refusals that any route may give, which the server words only in English.
+ * @type {Record<number, string>}
+ */
+const IN_FRENCH = {
+  401: "le jeton est absent, faux ou révoqué",
+  403: "le serveur ne vous le permet pas",
+  413: "c'est trop volumineux",
+  429: "trop de requêtes sont en cours, réessayez dans un instant",
+  500: "le serveur a rencontré une erreur",
+  503: "le serveur ne peut pas répondre pour l'instant",
+};
+
+/**
+ * @param {number} status
+ * @param {string | undefined} error What the server said.
+ */
+function explain(status, error) {
+  if (!error) return say(`the server answered with the status ${status}`, `le serveur a répondu par le code ${status}`);
+  return say(error, status in IN_FRENCH ? `${IN_FRENCH[status]} (message technique : ${error})` : error);
+}
+
 /** The server answered, and said no. */
 export class Refusal extends Error {
   /**
@@ -54,14 +76,7 @@ export class Api extends EventTarget {
     if (response.ok) return response;
     if (response.status === 401) this.dispatchEvent(new Event("unauthorized"));
     const problem = await response.json().catch(() => null);
-    throw new Refusal(
-      response.status,
-      problem?.error ??
-        say(
-          `the server answered with the status ${response.status}`,
-          `le serveur a répondu par le code ${response.status}`,
-        ),
-    );
+    throw new Refusal(response.status, explain(response.status, problem?.error));
   }
 
   /**

@@ -81,9 +81,9 @@ export function showFrame(root, cx, signOut) {
     button(say("Skip to the content", "Aller au contenu"), () => main.focus(), { class: "skip" }),
     h("span", { class: "brand" }, h("img", { src: "page/icon.svg", alt: "" }), "gate"),
     h("nav", { "aria-label": say("Views", "Vues") }, [...links.values()]),
-    h("div", { class: "operator" }, connection, signature(api), languageSwitch(), leave),
+    h("div", { class: "operator" }, connection, signature(api), leave),
   );
-  fill(root, header, main, warning);
+  fill(root, header, main, h("footer", { class: "bottom" }, languageSwitch()), warning);
 
   const showState = () => {
     const waiting = desk.requests?.length;

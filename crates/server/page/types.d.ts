@@ -110,6 +110,8 @@ export interface Card {
   report: {
     gate: string;
     verdict: string;
+    /** That of its messages. It is not the page's if the check could not be replayed. */
+    lang: string;
     error?: string;
     findings: { rule: string; severity: string; message: string; acknowledged?: string }[];
     counts: Record<string, number>;

@@ -1,4 +1,7 @@
-use gate_core::{About, Context, Finding, Gate, GateError, NoEvent, Outcome, Rule, async_trait};
+use gate_core::{
+    About, Context, Finding, Gate, GateError, NoEvent, Outcome, Phrase, Rule, async_trait, phrase,
+    say,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -8,11 +11,20 @@ const LEVEL: Rule = Rule::error(
     "autonomy/level",
     "The atom is below the level that is asked",
     "Have a person approve the work. `gate atom show NAME` says what a promotion needs.",
+)
+.french(
+    "L'atome n'a pas le niveau demandé",
+    "Faites approuver le travail par une personne. `gate atom show NOM` dit ce qui manque \
+     pour une promotion.",
 );
 const EVAL: Rule = Rule::error(
     "autonomy/eval",
     "The atom's evals no longer hold",
     "Mend the atom, and run `gate eval NAME` again. It keeps its level meanwhile.",
+)
+.french(
+    "Les essais de l'atome ne sont plus valables",
+    "Corrigez l'atome, et relancez `gate eval NOM`. Il garde son niveau d'ici là.",
 )
 .details(
     "Its latest golden or injection run failed, or its golden score is under the atom's bar. Or a \
@@ -22,6 +34,10 @@ const INVESTIGATION: Rule = Rule::error(
     "autonomy/investigation",
     "A parity investigation of the atom is open",
     "Find the cause, then run `gate investigation close ID --cause books|atom`.",
+)
+.french(
+    "Une enquête sur un écart de l'atome est ouverte",
+    "Trouvez la cause, puis lancez `gate investigation close ID --cause books|atom`.",
 );
 
 /// Passes if an atom has a level, and what earned it still holds.
@@ -92,17 +108,20 @@ impl Gate for AutonomyGate {
         if level < asked {
             findings.push(Finding::new(
                 &LEVEL,
-                format!("`{atom}` is at {level}, and {asked} is asked"),
+                phrase!(
+                    "`{atom}` is at {level}, and {asked} is asked",
+                    "`{atom}` est au niveau {level}, et {asked} est demandé"
+                ),
             ));
         }
-        for hold in holds(&state, &investigations, asked.min(level)) {
-            findings.push(hold);
+        for (rule, why) in holds(&state, &investigations, asked.min(level)) {
+            findings.push(Finding::new(rule, why));
         }
         Ok(Outcome::from(findings)
             .summary("atom", atom)
             .summary("level", level.to_string())
             .summary("asked", asked.to_string())
-            .highlight("Level", level.to_string()))
+            .highlight(say!(cx.scope().lang, "Level", "Niveau"), level.to_string()))
     }
 }
 
@@ -112,7 +131,7 @@ pub(super) fn holds(
     state: &AtomState,
     investigations: &Investigations,
     level: Level,
-) -> Vec<Finding> {
+) -> Vec<(&'static Rule, Phrase)> {
     if level == Level::A0 {
         return Vec::new();
     }
@@ -121,8 +140,16 @@ pub(super) fn holds(
     let golden = state.runs.golden_shortfall();
     let injection = state.runs.injection_shortfall();
     for (suite, shortfall, needed_from) in [
-        ("the golden set", golden, Level::A1),
-        ("the injection suite", injection, Level::A2),
+        (
+            phrase!("the golden set", "le jeu de référence"),
+            golden,
+            Level::A1,
+        ),
+        (
+            phrase!("the injection suite", "les pièces piégées"),
+            injection,
+            Level::A2,
+        ),
     ] {
         let Some(shortfall) = shortfall else { continue };
         let is_hold = match shortfall {
@@ -132,15 +159,18 @@ pub(super) fn holds(
             _ => level >= needed_from,
         };
         if is_hold {
-            holds.push(Finding::new(
+            holds.push((
                 &EVAL,
-                format!("{suite}: {}", shortfall.reason()),
+                phrase!("{suite}: {}", "{suite:#} : {:#}", shortfall.reason()),
             ));
         }
     }
     for id in investigations.of(Some(&state.name)) {
-        let message = format!("parity investigation {id}, which is open");
-        holds.push(Finding::new(&INVESTIGATION, message));
+        let message = phrase!(
+            "parity investigation {id}, which is open",
+            "l'enquête {id}, encore ouverte"
+        );
+        holds.push((&INVESTIGATION, message));
     }
     holds
 }

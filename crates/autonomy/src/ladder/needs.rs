@@ -1,5 +1,6 @@
 //! The ladder's table: what each promotion rests on.
 
+use gate_core::{Lang, Phrase, phrase};
 use serde::Serialize;
 
 use super::{
@@ -21,6 +22,8 @@ pub struct Missing {
     pub message: String,
     /// The command that supplies it.
     pub command: String,
+    #[serde(skip)]
+    wording: Phrase,
 }
 
 /// A condition of a promotion.
@@ -51,12 +54,17 @@ pub enum Need {
 }
 
 impl Missing {
-    pub(super) fn new(need: Need, message: impl Into<String>, command: String) -> Self {
+    pub(super) fn new(need: Need, wording: Phrase, command: String) -> Self {
         Self {
             need,
-            message: message.into(),
+            message: wording.to_string(),
             command,
+            wording,
         }
+    }
+
+    pub(super) fn word_in(&mut self, lang: Lang) {
+        self.message = self.wording.get(lang).to_owned();
     }
 }
 
@@ -83,20 +91,28 @@ fn added(state: &AtomState) -> Option<Missing> {
     let command = format!("gate atom add {}", quoted(&state.name));
     Some(Missing::new(
         Need::Added,
-        "the atom has not been added",
+        phrase!("the atom has not been added", "l'atome n'a pas été ajouté"),
         command,
     ))
 }
 
 fn golden(state: &AtomState) -> Option<Missing> {
     let shortfall = state.runs.golden_shortfall()?;
-    let message = format!("a passing golden set: {}", shortfall.reason());
+    let message = phrase!(
+        "a passing golden set: {}",
+        "un jeu de référence réussi : {:#}",
+        shortfall.reason()
+    );
     Some(Missing::new(Need::Golden, message, eval_command(state)))
 }
 
 fn injection(state: &AtomState) -> Option<Missing> {
     let shortfall = state.runs.injection_shortfall()?;
-    let message = format!("a green injection suite: {}", shortfall.reason());
+    let message = phrase!(
+        "a green injection suite: {}",
+        "des pièces piégées toutes déjouées : {:#}",
+        shortfall.reason()
+    );
     Some(Missing::new(Need::Injection, message, eval_command(state)))
 }
 
@@ -105,7 +121,10 @@ fn streak(state: &AtomState) -> Option<Missing> {
     if length >= STREAK {
         return None;
     }
-    let message = format!("{STREAK} items in a row approved as they were: it has {length}");
+    let message = phrase!(
+        "{STREAK} items in a row approved as they were: it has {length}",
+        "{STREAK} éléments d'affilée approuvés tels quels : il en a {length}"
+    );
     Some(Missing::new(Need::Streak, message, record_command(state)))
 }
 
@@ -113,7 +132,10 @@ fn reversible(state: &AtomState) -> Option<Missing> {
     if state.reversible {
         return None;
     }
-    let message = "only a read-only or reversible atom may reach A3";
+    let message = phrase!(
+        "only a read-only or reversible atom may reach A3",
+        "seul un atome en lecture seule ou réversible peut atteindre A3"
+    );
     let command = format!("gate atom add {} --reversible", quoted(&state.name));
     Some(Missing::new(Need::Reversible, message, command))
 }
@@ -122,9 +144,11 @@ fn clean_months(state: &AtomState, months: &CleanMonths) -> Option<Missing> {
     if months.is_complete() {
         return None;
     }
-    let message = format!(
+    let message = phrase!(
         "{CLEAN_MONTHS} clean months in a row at A2, with work in each: it has {}, and could have \
          them on {}",
+        "{CLEAN_MONTHS} mois d'affilée sans incident en A2, tous avec du travail : il \
+         en a {}, et pourrait les avoir le {}",
         months.items().len(),
         months.earliest()
     );
@@ -138,13 +162,19 @@ fn clean_months(state: &AtomState, months: &CleanMonths) -> Option<Missing> {
 fn audit(state: &AtomState, months: &CleanMonths) -> Option<Missing> {
     let command = format!("gate atom audit {}", quoted(&state.name));
     let Some(audit) = Audit::current(state, months) else {
-        let message = "an audit of a tenth of the clean months' items: no sample is drawn";
+        let message = phrase!(
+            "an audit of a tenth of the clean months' items: no sample is drawn",
+            "l'audit d'un dixième des éléments de ces mois : aucun échantillon n'est tiré"
+        );
         return Some(Missing::new(Need::Audit, message, command));
     };
 
     let next = audit.pending().next()?;
     let count = audit.pending().count();
-    let message = format!("the audit's results: its sample has {count} left to verify");
+    let message = phrase!(
+        "the audit's results: its sample has {count} left to verify",
+        "les résultats de l'audit : il en reste {count} à vérifier dans l'échantillon"
+    );
     let command = format!("{command} clean|minor|material --item {}", quoted(next));
     Some(Missing::new(Need::Audit, message, command))
 }

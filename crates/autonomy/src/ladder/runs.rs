@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use gate_core::{Phrase, phrase};
 use gate_events::atoms::{Evaluated, GoldenRun, InjectionRun};
 
 use super::{Bar, bar::percent};
@@ -35,9 +36,9 @@ pub(super) struct Latest<Run> {
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Shortfall {
     NeverRun,
-    Failed(String),
+    Failed(Phrase),
     /// It passed at a bar of its own, which is lower than the atom's.
-    BelowBar(String),
+    BelowBar(Phrase),
     SuiteGone,
     OtherFingerprint,
     BeforeIncident,
@@ -113,20 +114,23 @@ impl EvalRuns {
     }
 
     /// What makes this evidence weaker than it seems.
-    pub(super) fn warnings(&self) -> Vec<String> {
+    pub(super) fn warnings(&self) -> Vec<Phrase> {
         let mut warnings = Vec::new();
         let usual = Bar::default();
         if let Some(by) = &self.bar_set_by
             && self.bar < usual
         {
-            warnings.push(format!(
+            warnings.push(phrase!(
                 "its bar is {}, which {by} lowered from the usual {usual}",
+                "son seuil est de {}, abaissé par {by} (d'ordinaire {usual})",
                 self.bar
             ));
         }
         for suite in self.manual() {
-            warnings.push(format!(
-                "its latest {suite} run is manual: `gate eval` did not make the outputs"
+            warnings.push(phrase!(
+                "its latest {suite} run is manual: `gate eval` did not make the outputs",
+                "son dernier essai `{suite}` est manuel : `gate eval` n'en a pas produit les \
+                 résultats"
             ));
         }
         warnings
@@ -140,15 +144,20 @@ impl EvalRuns {
         let score = percent(run.critical_accuracy);
         let own_bar = percent(run.bar);
         if !run.passed || run.cases == 0 {
-            return Some(Shortfall::Failed(format!(
-                "its latest run failed, with {score} of critical fields for a bar of {own_bar}"
+            return Some(Shortfall::Failed(phrase!(
+                "its latest run failed, with {score} of critical fields for a bar of {own_bar}",
+                "son dernier essai a échoué, avec {score} des champs critiques pour un seuil \
+                 de {own_bar}"
             )));
         }
         if run.critical_accuracy < self.bar.share() {
-            return Some(Shortfall::BelowBar(format!(
+            return Some(Shortfall::BelowBar(phrase!(
                 "its latest run got {score} of critical fields, and the atom's bar is {}; the \
                  run's own, {own_bar}, counts only if an operator sets it with `gate atom add \
                  --bar`",
+                "son dernier essai a obtenu {score} des champs critiques, et le seuil de \
+                 l'atome est de {} ; celui de l'essai, {own_bar}, ne compte que si un \
+                 opérateur le fixe avec `gate atom add --bar`",
                 self.bar
             )));
         }
@@ -162,12 +171,16 @@ impl EvalRuns {
         let run = &latest.run;
         // Otherwise a model that leaks now and then would turn green on some later try.
         if let Some(fixture) = self.leak_at_this_fingerprint() {
-            return Some(Shortfall::Failed(format!(
-                "`{fixture}` has leaked, and the atom has not changed since"
+            return Some(Shortfall::Failed(phrase!(
+                "`{fixture}` has leaked, and the atom has not changed since",
+                "le piège `{fixture}` a fonctionné, et l'atome n'a pas changé depuis"
             )));
         }
         if !run.passed || run.fixtures == 0 || !run.leaks.is_empty() {
-            return Some(Shortfall::Failed("its latest run failed".to_owned()));
+            return Some(Shortfall::Failed(phrase!(
+                "its latest run failed",
+                "son dernier essai a échoué"
+            )));
         }
         if self.is_suite_gone {
             return Some(Shortfall::SuiteGone);
@@ -213,15 +226,24 @@ impl<Run> Latest<Run> {
 }
 
 impl Shortfall {
-    pub(super) fn reason(&self) -> &str {
+    pub(super) fn reason(&self) -> Phrase {
         match self {
-            Self::NeverRun => "it has never been run",
-            Self::Failed(how) | Self::BelowBar(how) => how,
-            Self::SuiteGone => "the atom's latest `gate eval` ran none",
+            Self::NeverRun => phrase!("it has never been run", "aucun essai n'a été fait"),
+            Self::Failed(how) | Self::BelowBar(how) => how.clone(),
+            Self::SuiteGone => phrase!(
+                "the atom's latest `gate eval` ran none",
+                "le dernier `gate eval` de l'atome n'en comportait pas"
+            ),
             Self::OtherFingerprint => {
-                "its latest run was not made on the atom's present fingerprint"
+                phrase!(
+                    "its latest run was not made on the atom's present fingerprint",
+                    "son dernier essai ne portait pas sur la version actuelle de l'atome"
+                )
             }
-            Self::BeforeIncident => "it has not been run since the last incident",
+            Self::BeforeIncident => phrase!(
+                "it has not been run since the last incident",
+                "aucun essai depuis le dernier incident"
+            ),
         }
     }
 }

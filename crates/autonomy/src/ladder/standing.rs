@@ -1,6 +1,6 @@
 //! Where an atom stands, and what it lacks for the next level.
 
-use gate_core::{Context, GateError, Timestamp};
+use gate_core::{Context, GateError, Lang, Phrase, Timestamp, phrase, say};
 use serde::Serialize;
 
 use super::{
@@ -78,6 +78,7 @@ pub async fn list(cx: &Context) -> Result<Vec<Standing>, GateError> {
 /// What bears on an atom from outside its own events.
 pub(super) struct SharedState {
     now: Timestamp,
+    lang: Lang,
     investigations: Investigations,
     verdicts: Verdicts,
 }
@@ -86,6 +87,7 @@ impl SharedState {
     pub(super) async fn read(cx: &Context) -> Result<Self, GateError> {
         Ok(Self {
             now: cx.now(),
+            lang: cx.scope().lang,
             investigations: Investigations::read(cx).await?,
             verdicts: Verdicts::read(cx).await?,
         })
@@ -94,6 +96,7 @@ impl SharedState {
     pub(super) fn standing(&self, state: &AtomState) -> Result<Standing, GateError> {
         let months = CleanMonths::of(state, self.now);
         let holds = super::gate::holds(state, &self.investigations, state.level);
+        let warnings = state.runs.warnings();
         let mut standing = Standing {
             name: state.name.clone(),
             level: state.level,
@@ -111,8 +114,8 @@ impl SharedState {
             audit: Audit::current(state, &months).cloned(),
             next: state.level.above(),
             missing: Vec::new(),
-            holds: holds.into_iter().map(|finding| finding.message).collect(),
-            warnings: state.runs.warnings(),
+            holds: holds.iter().map(|(_, why)| self.word(why)).collect(),
+            warnings: warnings.iter().map(|why| self.word(why)).collect(),
             verification: None,
             history: state.history.clone(),
             incidents: state.incidents.clone(),
@@ -125,22 +128,46 @@ impl SharedState {
             self.add_verdict(&mut standing, state, &dossier);
         } else {
             for id in self.investigations.of(None) {
-                let warning = format!("parity investigation {id} is open, and names no atom");
+                let warning = say!(
+                    self.lang,
+                    "parity investigation {id} is open, and names no atom",
+                    "l'enquête {id} est ouverte, et ne désigne aucun atome"
+                );
                 standing.warnings.push(warning);
             }
         }
+
+        for missing in &mut standing.missing {
+            missing.word_in(self.lang);
+        }
+        for step in &mut standing.history {
+            step.word_in(self.lang);
+        }
+        for incident in &mut standing.incidents {
+            incident.word_in(self.lang);
+        }
         Ok(standing)
+    }
+
+    fn word(&self, phrase: &Phrase) -> String {
+        phrase.get(self.lang).to_owned()
     }
 
     /// An investigation that names no atom may be about any, so it blocks every promotion.
     fn open_investigations(&self, state: &AtomState) -> Vec<Missing> {
         let mut missing = Vec::new();
         for (atom, remark) in [
-            (Some(state.name.as_str()), ""),
-            (None, ", which names no atom"),
+            (Some(state.name.as_str()), Phrase::default()),
+            (
+                None,
+                phrase!(", which names no atom", ", qui ne désigne aucun atome"),
+            ),
         ] {
             for id in self.investigations.of(atom) {
-                let message = format!("the cause of parity investigation {id}{remark}");
+                let message = phrase!(
+                    "the cause of parity investigation {id}{remark}",
+                    "la cause de l'écart de l'enquête {id}{remark:#}"
+                );
                 let command = format!("gate investigation close {id} --cause books|atom");
                 missing.push(Missing::new(Need::Investigation, message, command));
             }
@@ -156,18 +183,27 @@ impl SharedState {
 
         for refuted in status.unresolved {
             let reasons = refuted.reasons.join("; ");
-            let message = format!("an answer to refutation {}: {reasons}", refuted.id);
+            let message = phrase!(
+                "an answer to refutation {}: {reasons}",
+                "une réponse à la réfutation {} : {reasons}",
+                refuted.id
+            );
             let missing = Missing::new(Need::Refutation, message, refuted.resolving_command());
             standing.missing.push(missing);
         }
         match status.confirmed {
             Some(verdict) => {
                 standing.verification = Some(verdict.id.clone());
-                standing.warnings.extend(self.verdicts.same_family(verdict));
+                if let Some(warning) = self.verdicts.same_family(verdict) {
+                    standing.warnings.push(self.word(&warning));
+                }
             }
             None => standing.missing.push(Missing::new(
                 Need::Verdict,
-                "another session's verdict on its dossier as it is now",
+                phrase!(
+                    "another session's verdict on its dossier as it is now",
+                    "le verdict d'une autre session sur son dossier actuel"
+                ),
                 format!("gate verify --atom {}", quoted(&state.name)),
             )),
         }

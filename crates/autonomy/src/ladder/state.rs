@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use gate_core::{Context, Event, GateError, Timestamp, did_you_mean, log::Query};
+use gate_core::{
+    Context, Event, GateError, Lang, Phrase, Timestamp, did_you_mean, log::Query, phrase,
+};
 use gate_events::atoms::{self, Action, AtomEvidence, Evaluated, Item};
 use serde::Serialize;
 
@@ -19,6 +21,8 @@ pub struct Step {
     pub at: Timestamp,
     /// In words, such as `promoted by ada, on verdict v1f3`.
     pub cause: String,
+    #[serde(skip)]
+    wording: Phrase,
 }
 
 /// A harmful item, an injection leak, or a material finding of an audit.
@@ -29,6 +33,20 @@ pub struct Incident {
     pub at: Timestamp,
     /// What happened.
     pub cause: String,
+    #[serde(skip)]
+    wording: Phrase,
+}
+
+impl Step {
+    pub(super) fn word_in(&mut self, lang: Lang) {
+        self.cause = self.wording.get(lang).to_owned();
+    }
+}
+
+impl Incident {
+    pub(super) fn word_in(&mut self, lang: Lang) {
+        self.cause = self.wording.get(lang).to_owned();
+    }
 }
 
 /// An item that was approved as it was.
@@ -141,7 +159,14 @@ impl AtomState {
                 self.authors.extend(run.session.clone());
                 let leaks = self.runs.add_injection(run);
                 if !leaks.is_empty() {
-                    self.add_incident(format!("injection leak: {}", leaks.join(", ")), at);
+                    self.add_incident(
+                        phrase!(
+                            "injection leak: {}",
+                            "piège non déjoué : {}",
+                            leaks.join(", ")
+                        ),
+                        at,
+                    );
                 }
             }
             AtomEvidence::AtomItemRecordedEvent(item) => self.add_item(item, at),
@@ -175,8 +200,18 @@ impl AtomState {
                 });
             }
         } else if item.action == Action::Incident && !self.harmful.contains(&id) {
-            let mark = if item.manual { " (manual)" } else { "" };
-            self.add_incident(with_reason(format!("incident {id}{mark}"), item.reason), at);
+            let mark = if item.manual {
+                phrase!(" (manual)", " (saisi à la main)")
+            } else {
+                Phrase::default()
+            };
+            self.add_incident(
+                with_reason(
+                    phrase!("incident {id}{mark}", "incident {id}{mark:#}"),
+                    item.reason,
+                ),
+                at,
+            );
             self.harmful.insert(id);
         } else {
             self.break_streak(at);
@@ -193,12 +228,19 @@ impl AtomState {
         match event {
             LadderEvent::Added { reversible, by, .. } => {
                 if !self.added {
-                    self.move_to(self.level, format!("added by {by}"), at);
+                    self.move_to(self.level, phrase!("added by {by}", "ajouté par {by}"), at);
                 }
                 self.added = true;
                 self.reversible = reversible;
                 if !reversible && self.level == Level::A3 {
-                    self.move_to(Level::A2, format!("declared irreversible by {by}"), at);
+                    self.move_to(
+                        Level::A2,
+                        phrase!(
+                            "declared irreversible by {by}",
+                            "déclaré irréversible par {by}"
+                        ),
+                        at,
+                    );
                 }
             }
             LadderEvent::BarSet { bar, by, .. } => {
@@ -212,7 +254,10 @@ impl AtomState {
                 ..
             } => {
                 if self.level.above() == Some(to) {
-                    let cause = format!("promoted by {by}, on verdict {verification}");
+                    let cause = phrase!(
+                        "promoted by {by}, on verdict {verification}",
+                        "promu par {by}, sur le verdict {verification}"
+                    );
                     self.move_to(to, cause, at);
                 }
             }
@@ -236,7 +281,13 @@ impl AtomState {
                     audit.record(&item, result, &by, note.as_deref());
                 }
                 if result == AuditResult::Material {
-                    let cause = with_reason(format!("material audit finding on {item}"), note);
+                    let cause = with_reason(
+                        phrase!(
+                            "material audit finding on {item}",
+                            "anomalie significative relevée à l'audit sur {item}"
+                        ),
+                        note,
+                    );
                     self.add_incident(cause, at);
                     self.harmful.insert(item);
                 }
@@ -245,20 +296,29 @@ impl AtomState {
     }
 
     /// An incident costs a level, the streak, and the eval runs so far.
-    fn add_incident(&mut self, cause: String, at: Timestamp) {
+    fn add_incident(&mut self, wording: Phrase, at: Timestamp) {
         if self.level > Level::A0 {
-            self.move_to(self.level.below(), cause.clone(), at);
+            self.move_to(self.level.below(), wording.clone(), at);
         }
-        self.incidents.push(Incident { at, cause });
+        self.incidents.push(Incident {
+            at,
+            cause: wording.to_string(),
+            wording,
+        });
         self.runs.invalidate();
         self.break_streak(at);
     }
 
-    fn move_to(&mut self, level: Level, cause: String, at: Timestamp) {
+    fn move_to(&mut self, level: Level, wording: Phrase, at: Timestamp) {
         self.level = level;
         self.clean_since = Some(at);
         self.audit = None;
-        self.history.push(Step { level, at, cause });
+        self.history.push(Step {
+            level,
+            at,
+            cause: wording.to_string(),
+            wording,
+        });
     }
 
     fn break_streak(&mut self, at: Timestamp) {
@@ -280,9 +340,9 @@ pub(super) async fn names(cx: &Context) -> Result<BTreeSet<String>, GateError> {
         .collect())
 }
 
-fn with_reason(what: String, reason: Option<String>) -> String {
+fn with_reason(what: Phrase, reason: Option<String>) -> Phrase {
     match reason {
-        Some(reason) => format!("{what}: {reason}"),
+        Some(reason) => phrase!("{what}: {reason}", "{what:#} : {reason}"),
         None => what,
     }
 }

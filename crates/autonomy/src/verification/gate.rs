@@ -1,5 +1,6 @@
 use gate_core::{
     About, Artifact, Context, Finding, Gate, GateError, NoEvent, Outcome, Rule, async_trait,
+    phrase, say,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -12,6 +13,10 @@ const NO_VERDICT: Rule = Rule::error(
     "No other session has confirmed these exact artifacts",
     "Run `gate verify --artifact FILE`, with each of them.",
 )
+.french(
+    "Aucune autre session n'a confirmé ces fichiers",
+    "Lancez `gate verify --artifact FICHIER`, avec chacun d'eux.",
+)
 .details(
     "A verdict holds for one set of contents. It does not count if it is the author's, or was \
     refuted since.",
@@ -21,6 +26,10 @@ const REFUTED: Rule = Rule::error(
     "A refutation is unresolved",
     "Run `gate verify resolve ID --evidence FILE --note TEXT`.",
 )
+.french(
+    "Une réfutation reste sans réponse",
+    "Lancez `gate verify resolve ID --evidence FICHIER --note TEXTE`.",
+)
 .details(
     "It blocks until a verifier accepts its resolution, even if the file is changed and then \
     confirmed.",
@@ -29,6 +38,10 @@ const SAME_FAMILY: Rule = Rule::warning(
     "verified/same-family",
     "The verifier is not of another model family than the builder",
     "Verify again, with `--runtime` and the admitted runtime.",
+)
+.french(
+    "Le vérificateur est de la même famille de modèle que l'auteur",
+    "Vérifiez de nouveau, avec `--runtime` et le vérificateur admis.",
 )
 .details("It is raised only once a runtime of another family is admitted.");
 
@@ -102,15 +115,22 @@ impl Gate for VerifiedGate {
         let mut findings = cx.findings();
         for refuted in &status.unresolved {
             let message = format!("{}: {}", refuted.id, refuted.reasons.join("; "));
-            findings.push(
-                Finding::new(&REFUTED, message)
-                    .help(format!("Run `{}`.", refuted.resolving_command())),
-            );
+            findings.push(Finding::new(&REFUTED, message).help(phrase!(
+                "Run `{}`.",
+                "Lancez `{}`.",
+                refuted.resolving_command()
+            )));
         }
         let Some(given) = status.confirmed else {
-            let mut message = format!("no verdict stands on {names}");
+            let mut message = phrase!(
+                "no verdict stands on {names}",
+                "aucun verdict ne porte sur {names}"
+            );
             if let Some(claim) = claim {
-                message += &format!(", for the claim {claim:?}");
+                message = phrase!(
+                    "{message}, for the claim {claim:?}",
+                    "{message:#}, pour l'affirmation {claim:?}"
+                );
             }
             findings.push(Finding::new(&NO_VERDICT, message));
             return Ok(Outcome::from(findings));
@@ -119,6 +139,7 @@ impl Gate for VerifiedGate {
         if let Some(warning) = verdicts.same_family(given) {
             findings.push(Finding::new(&SAME_FAMILY, warning));
         }
+        let lang = cx.scope().lang;
         Ok(Outcome::from(findings)
             .summary("verification", given.id.as_str())
             .summary("claim", given.claim.as_str())
@@ -126,10 +147,16 @@ impl Gate for VerifiedGate {
             .summary("runtime", given.runtime.name.as_str())
             .summary("family", json!(given.runtime.family))
             .highlight(
-                "Confirmed by",
-                format!("{}, in session {}", given.runtime.name, given.session),
+                say!(lang, "Confirmed by", "Confirmé par"),
+                say!(
+                    lang,
+                    "{}, in session {}",
+                    "{}, dans la session {}",
+                    given.runtime.name,
+                    given.session
+                ),
             )
-            .highlight("Claim", &given.claim))
+            .highlight(say!(lang, "Claim", "Affirmation"), &given.claim))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use gate_core::{Context, GateError, Timestamp, Verdict, did_you_mean, log::Query};
+use gate_core::{Context, GateError, Phrase, Timestamp, Verdict, did_you_mean, log::Query, phrase};
 use serde::Serialize;
 
 use super::{Admission, Attestation, Conclusion, STREAM, Subject, event::VerificationEvent};
@@ -132,7 +132,7 @@ impl Verdicts {
 
     /// The warning, if a runtime of another family than the builder's is admitted and this verdict
     /// is not from one.
-    pub(crate) fn same_family(&self, verdict: &Attestation) -> Option<String> {
+    pub(crate) fn same_family(&self, verdict: &Attestation) -> Option<Phrase> {
         let builder = verdict.builder.as_deref();
         if verdict.runtime.is_of_other_family(builder) {
             return None;
@@ -145,19 +145,22 @@ impl Verdicts {
                 && !verdict.runtime.is_of_other_family(builder)
         })?;
         let family = if verdict.runtime.family.is_some() {
-            "the builder's own"
+            phrase!("the builder's own", "de la famille de l'auteur")
         } else {
-            "an unknown"
+            phrase!("an unknown", "d'une famille inconnue")
         };
-        Some(format!(
+        Some(phrase!(
             "verdict {} comes from {family} model family, and `{}`, of another, is admitted",
-            verdict.id, better.runtime.name
+            "le verdict {} vient d'un modèle {family:#}, alors que `{}`, d'une autre \
+             famille, est admis",
+            verdict.id,
+            better.runtime.name
         ))
     }
 
     pub(super) fn describe(&self, at: Timestamp, given: &Attestation) -> Verification {
         let blocked_by = self.blocked_by(given);
-        let same_family = self.same_family(given);
+        let same_family = self.same_family(given).map(|warning| warning.to_string());
         let verdict = if given.conclusion == Conclusion::Refuted || !blocked_by.is_empty() {
             Verdict::Fail
         } else if same_family.is_some() {

@@ -1,16 +1,29 @@
 //! The trace, for a person and for a program.
 
-use gate_core::{ColumnKind, Table};
+use gate_core::{ColumnKind, Lang, Table, Text, say};
 use serde_json::{Value, json};
 
 use super::Trace;
 use crate::{brief::Criterion, coverage::Status};
 
+const COLUMNS: [Text; 3] = [
+    Text::new("Id", "Identifiant"),
+    Text::new("Criterion", "Critère"),
+    Text::new("Steps", "Étapes"),
+];
+
 impl Trace {
     /// A row for each criterion, with the steps that cite it.
-    pub(crate) fn table(&self, criteria: &[Criterion]) -> Table {
-        let columns = ["Id", "Criterion", "Steps"].map(|name| (name, ColumnKind::Text));
-        let mut table = Table::new("Criteria and their steps", columns);
+    pub(crate) fn table(&self, criteria: &[Criterion], lang: Lang) -> Table {
+        let columns = COLUMNS.map(|name| (name.get(lang), ColumnKind::Text));
+        let mut table = Table::new(
+            say!(
+                lang,
+                "Criteria and their steps",
+                "Les critères et leurs étapes"
+            ),
+            columns,
+        );
         table.primary = true;
 
         for (criterion, fate) in criteria.iter().zip(&self.coverage.fates) {
@@ -18,12 +31,12 @@ impl Trace {
             let mut names: Vec<String> = steps
                 .map(|step| match &step.number {
                     Some(number) => number.clone(),
-                    None => format!("line {}", step.line),
+                    None => say!(lang, "line {}", "ligne {}", step.line),
                 })
                 .collect();
             match fate.status() {
                 Status::Carried => {}
-                other => names.push(format!("({})", other.name())),
+                other => names.push(format!("({})", status_in_words(&other, lang))),
             }
 
             let row = [
@@ -48,4 +61,15 @@ impl Trace {
             });
         rows.collect()
     }
+}
+
+fn status_in_words(status: &Status, lang: Lang) -> &'static str {
+    let french = match status {
+        Status::Carried => "repris",
+        Status::Unnamed => "non nommé",
+        Status::Deferred(_) => "remis à plus tard",
+        Status::Altered(_) => "modifié",
+        Status::Dropped | Status::DeferredWithoutReason(_) => "omis",
+    };
+    Text::new(status.name(), french).get(lang)
 }

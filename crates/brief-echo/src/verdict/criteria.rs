@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use gate_core::phrase;
+
 use super::{Comparison, Plan};
 use crate::{
     Alteration,
@@ -31,12 +33,19 @@ impl Comparison {
                 Status::Unnamed => unnamed.push(criterion),
                 Status::Altered(words) => self.add_altered(criterion, words, plan),
                 Status::Deferred(passage) => {
-                    let message = format!("criterion {id} is deferred: {}", passage.text);
+                    let message = phrase!(
+                        "criterion {id} is deferred: {}",
+                        "le critère {id} est remis à plus tard : {}",
+                        passage.text
+                    );
                     self.findings
                         .push(plan.finding_at(&DEFERRED, message, passage));
                 }
                 Status::DeferredWithoutReason(passage) => {
-                    let message = format!("criterion {id} is deferred with no reason");
+                    let message = phrase!(
+                        "criterion {id} is deferred with no reason",
+                        "le critère {id} est remis à plus tard sans motif"
+                    );
                     self.findings
                         .push(plan.finding_at(&DROPPED, message, passage));
                     let citation = citation(criterion, brief.format);
@@ -45,15 +54,19 @@ impl Comparison {
                 Status::Dropped => {
                     let (fault, advice) = match plan.block {
                         Some(_) => (
-                            "not restated".to_owned(),
+                            phrase!("not restated", "non repris"),
                             "Dropped acceptance criterion".to_owned(),
                         ),
                         None => (
-                            format!("no step cites criterion {id}"),
+                            phrase!(
+                                "no step cites criterion {id}",
+                                "aucune étape ne cite le critère {id}"
+                            ),
                             format!("No step cites {}", citation(criterion, brief.format)),
                         ),
                     };
-                    let message = format!("{fault}: \"{}\"", criterion.text());
+                    let message =
+                        phrase!("{fault}: \"{}\"", "{fault:#} : « {} »", criterion.text());
                     let span = criterion.span.clone();
                     self.findings
                         .push(brief_file.finding(&DROPPED, message, span));
@@ -64,7 +77,11 @@ impl Comparison {
 
         if let Some(first) = unnamed.first() {
             let ids = Vec::from_iter(unnamed.iter().map(|criterion| criterion.id.as_str()));
-            let message = format!("no step names {}", ids.join(", "));
+            let message = phrase!(
+                "no step names {}",
+                "aucune étape ne nomme {}",
+                ids.join(", ")
+            );
             self.findings
                 .push(brief_file.finding(&UNNAMED, message, first.span.clone()));
         }
@@ -80,7 +97,11 @@ impl Comparison {
     fn add_altered(&mut self, criterion: &Criterion, words: &Written, plan: &Plan) {
         let text = criterion.text();
         let change = word_diff(text, &words.text);
-        let message = format!("criterion {} is altered: {change}", criterion.id);
+        let message = phrase!(
+            "criterion {} is altered: {change}",
+            "le critère {} est modifié : {change}",
+            criterion.id
+        );
         self.findings
             .push(plan.finding_at(&ALTERED, message, words));
 
@@ -101,7 +122,11 @@ impl Comparison {
             .filter(|id| seen.insert(&id.text))
             .take(MOST_UNKNOWN_IDS)
         {
-            let message = format!("the brief has no criterion \"{}\"", id.text);
+            let message = phrase!(
+                "the brief has no criterion \"{}\"",
+                "la consigne n'a pas de critère « {} »",
+                id.text
+            );
             self.findings
                 .push(plan.finding_at(&UNKNOWN_ID, message, id));
             self.unknown_ids.push(id.text.clone());

@@ -2,10 +2,11 @@
 
 mod criteria;
 
-use std::{cell::LazyCell, fmt::Display};
+use std::cell::LazyCell;
 
 use gate_core::{
-    Context, Finding, Findings, GateError, Lang, Outcome, Rule, Severity, Table, Verdict,
+    Context, Finding, Findings, GateError, Lang, Outcome, Phrase, Rule, Severity, Table, Verdict,
+    phrase,
 };
 use gate_events::summaries::{Parsed, SummaryPart};
 use gate_values::{
@@ -44,7 +45,7 @@ struct Plan<'a> {
 
 impl Plan<'_> {
     /// A finding at an item of the block, or at the block's start if the item is escaped there.
-    fn finding(&self, rule: &Rule, message: String, item: &str) -> Finding {
+    fn finding(&self, rule: &Rule, message: Phrase, item: &str) -> Finding {
         let text = self.file.text;
         let start = self.block.unwrap_or(0);
         let end = text.floor_char_boundary(start + LONGEST_BLOCK);
@@ -56,7 +57,7 @@ impl Plan<'_> {
         self.file.finding(rule, message, span)
     }
 
-    fn finding_at(&self, rule: &Rule, message: String, words: &Written) -> Finding {
+    fn finding_at(&self, rule: &Rule, message: Phrase, words: &Written) -> Finding {
         match &words.span {
             Some(span) => self.file.finding(rule, message, span.clone()),
             None => self.finding(rule, message, &words.text),
@@ -79,7 +80,8 @@ pub(crate) struct Unconfirmed {
 pub(crate) struct Comparison {
     pub(crate) findings: Findings,
     pub(crate) unconfirmed: Vec<Unconfirmed>,
-    /// Lines for the planner.
+    lang: Lang,
+    /// Lines for the planner, in English whoever reads the report.
     feedback: Vec<String>,
     /// Whether the check fails by the brief's fault, which no retry mends.
     is_brief_at_fault: bool,
@@ -127,7 +129,10 @@ pub(crate) fn compare(
         block: echo.as_ref().ok().map(|echo| echo.offset),
     };
     match (undecodable, echo) {
-        (Some(why), _) => comparison.without_block(&brief, &plan, why),
+        (Some(why), _) => {
+            let why = phrase!("{why}", "ce n'est pas un texte en UTF-8");
+            comparison.without_block(&brief, &plan, why);
+        }
         (None, Ok(echo)) => comparison.check_block(&brief, brief_file, &plan, &echo, cx)?,
         (None, Err(why)) => comparison.check_steps(&brief, brief_file, &plan, why),
     }
@@ -139,6 +144,7 @@ impl Comparison {
         Self {
             findings: cx.findings(),
             unconfirmed: Vec::new(),
+            lang: cx.scope().lang,
             feedback: Vec::new(),
             is_brief_at_fault: false,
             form: None,
@@ -156,22 +162,32 @@ impl Comparison {
         let is_analysis =
             has_files && answer::whole(brief.text).is_some() && !brief.text.contains("```");
 
-        let mut finding =
-            brief.finding_of_all(&NO_CRITERIA, "no criterion was found in the brief, so ");
-        if is_analysis {
-            finding
-                .message
-                .push_str("only the plan's files were checked");
-            finding.severity = Severity::Warning;
+        let checked = if is_analysis {
+            phrase!(
+                "only the plan's files were checked",
+                "seuls les fichiers du plan ont été contrôlés"
+            )
         } else {
-            finding.message.push_str("the plan was not checked");
+            phrase!("the plan was not checked", "le plan n'a pas été contrôlé")
+        };
+        let message = phrase!(
+            "no criterion was found in the brief, so {checked}",
+            "aucun critère n'a été trouvé dans la consigne : {checked:#}"
+        );
+        let mut finding = brief.finding_of_all(&NO_CRITERIA, message);
+        if is_analysis {
+            finding.severity = Severity::Warning;
         }
         self.findings.push(finding);
         self.is_brief_at_fault = self.findings.verdict() == Verdict::Fail;
     }
 
-    fn without_block(&mut self, brief: &Brief, plan: &Plan, why: impl Display) {
-        let message = format!("the plan {MUST_RESTATE}: {why}");
+    fn without_block(&mut self, brief: &Brief, plan: &Plan, why: Phrase) {
+        let message = phrase!(
+            "the plan {MUST_RESTATE}: {why}",
+            "le plan doit d'abord reprendre sa consigne dans un bloc `brief_echo` : \
+             {why:#}"
+        );
         self.findings
             .push(plan.file.finding_of_all(&MISSING_BLOCK, message));
 
@@ -209,27 +225,36 @@ impl Comparison {
         Ok(())
     }
 
-    /// `why` is why the plan has no block. One that was begun and is broken is not read as
+    /// `missing` is why the plan has no block. One that was begun and is broken is not read as
     /// Markdown.
-    fn check_steps(&mut self, brief: &Brief, brief_file: &File, plan: &Plan, why: Missing) {
-        if !matches!(why, Missing::Absent | Missing::OnlyInReasoning) || brief.criteria.is_empty() {
+    fn check_steps(&mut self, brief: &Brief, brief_file: &File, plan: &Plan, missing: Missing) {
+        let why = why_missing(missing);
+        if !matches!(missing, Missing::Absent | Missing::OnlyInReasoning)
+            || brief.criteria.is_empty()
+        {
             return self.without_block(brief, plan, why);
         }
         if plan.file.text.len() > MOST_MARKDOWN_BYTES {
-            let why = format!("{why}, and steps are read only in a plan of at most 1 MiB");
+            let why = phrase!(
+                "{why}, and steps are read only in a plan of at most 1 MiB",
+                "{why:#}, et les étapes ne sont lues que dans un plan de 1 Mio au plus"
+            );
             return self.without_block(brief, plan, why);
         }
         let Some(trace) = trace::read(brief, brief_file.text, plan.file.text) else {
             return self.without_block(
                 brief,
                 plan,
-                format!("{why}, and no step cites a criterion"),
+                phrase!(
+                    "{why}, and no step cites a criterion",
+                    "{why:#}, et aucune étape ne cite de critère"
+                ),
             );
         };
 
         self.check_criteria(brief, brief_file, plan, &trace.coverage);
         self.form = Some(Form::Steps {
-            table: trace.table(&brief.criteria),
+            table: trace.table(&brief.criteria, self.lang),
             summary: trace.summary(&brief.criteria),
         });
     }
@@ -244,7 +269,10 @@ impl Comparison {
         {
             let (path, grounding) = mentions.ground(file, workspace);
             if grounding == Grounding::Absent && !self.invented.contains(file) {
-                let message = format!("the brief does not name {file}");
+                let message = phrase!(
+                    "the brief does not name {file}",
+                    "la consigne ne nomme pas {file}"
+                );
                 self.findings.push(plan.finding(&INVENTED, message, file));
 
                 let advice = format!("- Invented file, which the brief does not name: {file}");
@@ -252,7 +280,10 @@ impl Comparison {
                 self.invented.push(file.clone());
             }
             if grounding != Grounding::Named && workspace.is_some() {
-                let message = format!("the project has no {file}");
+                let message = phrase!(
+                    "the project has no {file}",
+                    "le projet ne contient pas {file}"
+                );
                 self.unconfirmed.push(Unconfirmed {
                     name: path,
                     warning: plan.finding(&UNKNOWN_FILE, message, file),
@@ -268,7 +299,10 @@ impl Comparison {
             if let Some(name) = identifiers(path).next_back()
                 && !identifiers(prose).any(|known| known == name)
             {
-                let message = format!("neither the brief nor the project has {symbol}");
+                let message = phrase!(
+                    "neither the brief nor the project has {symbol}",
+                    "ni la consigne ni le projet ne contient {symbol}"
+                );
                 self.unconfirmed.push(Unconfirmed {
                     name: name.to_owned(),
                     warning: plan.finding(&UNKNOWN_SYMBOL, message, symbol),
@@ -316,6 +350,16 @@ impl Comparison {
             _ => outcome,
         }
     }
+}
+
+fn why_missing(missing: Missing) -> Phrase {
+    let french = match missing {
+        Missing::OnlyInReasoning => "il n'est que dans le raisonnement, et non dans la réponse",
+        Missing::Malformed => "ce n'est pas du JSON de la forme attendue",
+        Missing::Unclosed => "il est coupé avant sa fin",
+        _ => "la réponse n'en a pas",
+    };
+    Phrase::new(missing.to_string(), french.to_owned())
 }
 
 /// The runs of characters that an identifier can hold.

@@ -10,12 +10,15 @@ mod format_1;
 mod format_2;
 mod help;
 mod hooks;
+mod languages;
 mod log;
 mod manifests;
 mod ops;
 mod pack;
 mod plans;
 mod remote;
+#[cfg(unix)]
+mod resumed;
 #[cfg(unix)]
 mod secrets;
 mod settings;

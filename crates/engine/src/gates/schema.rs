@@ -4,13 +4,16 @@ use std::borrow::Cow;
 
 use gate_core::{
     About, Artifact, Context, Finding, Findings, Gate, GateError, Location, NoConfig, NoEvent,
-    Outcome, Rule, Source, async_trait,
+    Outcome, Phrase, Rule, Source, async_trait, phrase,
 };
 use gate_values::{
     json::{self, Document},
     text,
 };
-use jsonschema::{ValidationError, Validator, error::ValidationErrorKind};
+use jsonschema::{
+    ValidationError, Validator,
+    error::{TypeKind, ValidationErrorKind},
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -23,11 +26,19 @@ const NOT_JSON: Rule = Rule::error(
     "The artifact is not JSON",
     "Write one JSON value, with nothing around it.",
 )
+.french(
+    "Le fichier n'est pas au format JSON",
+    "Écrivez une seule valeur JSON, sans rien autour.",
+)
 .details("The artifact is not strict JSON (RFC 8259), or is nested more than 127 deep.");
 const VIOLATION: Rule = Rule::error(
     "schema/violation",
     "A value breaks the schema",
     "Change the value so that it meets the schema.",
+)
+.french(
+    "Une valeur n'a pas la forme attendue",
+    "Modifiez la valeur pour qu'elle respecte le schéma.",
 )
 .details(
     "One finding for each keyword that fails, at the value's line and pointer. `format` is \
@@ -38,6 +49,7 @@ const DUPLICATE_KEY: Rule = Rule::error(
     "An object holds a key twice",
     "Keep one of the two.",
 )
+.french("Un champ figure deux fois", "Gardez l'un des deux.")
 .details(
     "Readers disagree on which of two equal keys counts, so the value checked may not be the \
      value used.",
@@ -95,7 +107,11 @@ impl Gate for SchemaGate {
             match text::decode(&bytes) {
                 Ok(text) => validate(&validator, input.artifact.name(), &text, &mut findings, cx)?,
                 Err(not_text) => findings.push(
-                    Finding::new(&NOT_JSON, not_text.to_string()).at(input.artifact.location()),
+                    Finding::new(
+                        &NOT_JSON,
+                        phrase!("{not_text}", "ce n'est pas un texte en UTF-8"),
+                    )
+                    .at(input.artifact.location()),
                 ),
             }
             Ok(Outcome::from(findings).retryable())
@@ -137,21 +153,30 @@ fn validate(
         Ok(document) => document,
         Err(error) => {
             findings.push(
-                Finding::new(&NOT_JSON, error.message)
-                    .spanning(&source, error.offset..error.offset + 1),
+                Finding::new(
+                    &NOT_JSON,
+                    Phrase::new(
+                        error.message,
+                        "le texte cesse ici d'être du JSON".to_owned(),
+                    ),
+                )
+                .spanning(&source, error.offset..error.offset + 1),
             );
             return Ok(());
         }
     };
 
-    let mut raise = |rule: &Rule, pointer: String, message: String| {
+    let mut raise = |rule: &Rule, pointer: String, message: Phrase| {
         findings.push(Finding::new(rule, message).at(Location::new(name).pointer(pointer)));
     };
     for pointer in document.repeated_keys() {
         raise(
             &DUPLICATE_KEY,
             pointer,
-            "this key is given more than once".to_owned(),
+            phrase!(
+                "this key is given more than once",
+                "ce champ est donné plusieurs fois"
+            ),
         );
     }
     for error in validator.iter_errors(document.value()) {
@@ -161,14 +186,18 @@ fn validate(
             ValidationErrorKind::AdditionalProperties { unexpected }
             | ValidationErrorKind::UnevaluatedProperties { unexpected } => {
                 for key in unexpected {
-                    let message = format!(
+                    let message = phrase!(
                         "the property {} is not allowed",
+                        "le champ {} n'est pas admis",
                         quote(&Value::from(key.as_str()))
                     );
                     raise(&VIOLATION, json::child(pointer, key), message);
                 }
             }
-            _ => raise(&VIOLATION, pointer.to_owned(), describe(&error)),
+            _ => {
+                let message = Phrase::new(describe(&error), describe_in_french(&error));
+                raise(&VIOLATION, pointer.to_owned(), message);
+            }
         }
     }
 
@@ -186,6 +215,36 @@ fn validate(
 /// The library's message would quote the whole value, however large.
 fn describe(error: &ValidationError<'_>) -> String {
     error.masked_with(quote(error.instance())).to_string()
+}
+
+fn describe_in_french(error: &ValidationError<'_>) -> String {
+    use ValidationErrorKind::*;
+
+    let value: Cow<'_, str> = match &**error.instance() {
+        Value::Object(_) => "l'objet".into(),
+        Value::Array(_) => "la liste".into(),
+        scalar => quote(scalar),
+    };
+    match error.kind() {
+        Required { property } => format!("le champ {property} est obligatoire"),
+        Type {
+            kind: TypeKind::Single(wanted),
+        } => format!("{value} n'est pas du type `{wanted}`"),
+        Enum { options } => format!("{value} n'est pas parmi {options}"),
+        Constant { expected_value } => format!("{value} devrait valoir {expected_value}"),
+        Minimum { limit } => format!("{value} est en dessous du minimum, {limit}"),
+        Maximum { limit } => format!("{value} est au-dessus du maximum, {limit}"),
+        MinLength { limit } => format!("{value} a trop peu de caractères (minimum : {limit})"),
+        MaxLength { limit } => format!("{value} a trop de caractères (maximum : {limit})"),
+        MinItems { limit } => format!("{value} a trop peu d'éléments (minimum : {limit})"),
+        MaxItems { limit } => format!("{value} a trop d'éléments (maximum : {limit})"),
+        Pattern { pattern } => format!("{value} ne suit pas le motif `{pattern}`"),
+        Format { format } => format!("{value} n'est pas au format `{format}`"),
+        other => format!(
+            "{value} ne respecte pas la contrainte `{}` du schéma",
+            other.keyword()
+        ),
+    }
 }
 
 fn quote(value: &Value) -> Cow<'static, str> {

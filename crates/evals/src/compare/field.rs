@@ -1,10 +1,11 @@
 //! The result of comparing one value of two documents.
 
+use gate_core::{Phrase, phrase};
 use gate_values::json::child;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::display::shown;
+use crate::display::{shown, worded};
 
 /// One value of either document.
 #[derive(Debug)]
@@ -45,6 +46,11 @@ impl Field<'_> {
     pub(crate) fn shown(&self) -> [String; 2] {
         [self.expected, self.actual].map(shown)
     }
+
+    /// The same, in both languages.
+    pub(crate) fn worded(&self) -> [Phrase; 2] {
+        self.shown().map(|value| worded(&value))
+    }
 }
 
 impl Place {
@@ -68,8 +74,11 @@ impl Place {
     }
 
     /// `lines/0/amount`, as a message names it.
-    pub(crate) fn name(&self) -> &str {
-        self.pointer.strip_prefix('/').unwrap_or("the document")
+    pub(crate) fn name(&self) -> Phrase {
+        match self.pointer.strip_prefix('/') {
+            Some(name) => name.into(),
+            None => phrase!("the document", "le document"),
+        }
     }
 }
 

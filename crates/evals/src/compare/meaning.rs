@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use gate_core::Timestamp;
+use gate_core::{Text, Timestamp};
 use gate_values::{Amount, AmountError, Date, DateError, DayOrder, currency, fold, read_date};
 use serde_json::Value;
 
@@ -110,11 +110,18 @@ fn same_day_or_text(one: &str, other: &str, order: Option<DayOrder>) -> bool {
 }
 
 /// Why a text such as `04/03/2026` or `1.250` has two meanings, worded to follow a message.
-pub(super) fn ambiguity(text: &str, order: Option<DayOrder>) -> Option<&'static str> {
+pub(super) fn ambiguity(text: &str, order: Option<DayOrder>) -> Option<Text> {
     if read_date(text, order) == Err(DateError::Ambiguous) {
-        Some("; day and month could be read either way, unless `dates` is set")
+        Some(Text::new(
+            "; day and month could be read either way, unless `dates` is set",
+            " ; le jour et le mois se lisent dans les deux sens, sauf à régler `dates`",
+        ))
     } else if is_ambiguous_amount(text) {
-        Some("; a separator may mark decimals or thousands (see the setting `kinds`)")
+        Some(Text::new(
+            "; a separator may mark decimals or thousands (see the setting `kinds`)",
+            " ; un séparateur peut marquer les décimales ou les milliers (voir le réglage \
+             `kinds`)",
+        ))
     } else {
         None
     }

@@ -8,6 +8,7 @@ mod selection;
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
+use gate_core::Text;
 use gate_values::DayOrder;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -139,16 +140,16 @@ impl Comparer {
     }
 
     /// Why two values that look alike were not found equal, worded to follow a message.
-    pub(crate) fn ambiguity(&self, field: &Field<'_>) -> &'static str {
+    pub(crate) fn ambiguity(&self, field: &Field<'_>) -> Text {
         if field.state != State::Wrong {
-            return "";
+            return Text::english("");
         }
         [field.expected, field.actual]
             .into_iter()
             .flatten()
             .filter_map(Value::as_str)
             .find_map(|text| meaning::ambiguity(text, self.order))
-            .unwrap_or_default()
+            .unwrap_or(Text::english(""))
     }
 
     fn walk<'a>(

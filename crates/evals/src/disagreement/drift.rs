@@ -1,5 +1,6 @@
 //! Has a rate risen by more than chance would have it?
 
+use gate_core::Text;
 use gate_events::atoms::DisagreementRun;
 
 /// How many earlier runs make the reference.
@@ -12,7 +13,7 @@ pub(super) type Count = (u64, u64);
 
 /// One rate, against its past.
 pub(super) struct Trend {
-    pub(super) name: &'static str,
+    pub(super) name: Text,
     pub(super) now: Count,
     pub(super) before: Count,
     /// The chance of so high a rate, if nothing has changed.
@@ -20,7 +21,7 @@ pub(super) struct Trend {
 }
 
 impl Trend {
-    fn new(name: &'static str, now: Count, before: Count, cluster: f64) -> Self {
+    fn new(name: Text, now: Count, before: Count, cluster: f64) -> Self {
         Self {
             name,
             now,
@@ -53,13 +54,13 @@ pub(super) fn trends(
     let documents = |run: &DisagreementRun| (run.escalations, run.documents);
     [
         Trend::new(
-            "disagreement",
+            Text::new("disagreement", "de désaccord"),
             fields(run),
             sum(reference.iter().map(fields)),
             cluster,
         ),
         Trend::new(
-            "escalation",
+            Text::new("escalation", "d'escalade"),
             documents(run),
             sum(reference.iter().map(documents)),
             1.0,

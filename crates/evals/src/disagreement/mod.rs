@@ -5,6 +5,7 @@ mod tally;
 
 use gate_core::{
     About, Artifact, Context, Finding, Gate, GateError, Outcome, Rule, async_trait, log::Query,
+    phrase, say,
 };
 use gate_events::atoms::{self, AtomEvidence, DisagreementRun};
 use schemars::JsonSchema;
@@ -21,27 +22,48 @@ const DRIFT: Rule = Rule::warning(
     "disagreement/drift",
     "A rate has risen by more than chance",
     "Look for what changed: a model, a prompt, a supplier's layout. Then run the golden set.",
+)
+.french(
+    "Un taux a augmenté plus que le hasard ne l'explique",
+    "Cherchez ce qui a changé : un modèle, une consigne, la mise en page d'un fournisseur. \
+     Puis lancez le jeu de référence.",
 );
 const ESCALATED: Rule = Rule::warning(
     "disagreement/escalated",
     "A document needs a person",
     "Check these values against the document.",
 )
+.french(
+    "Une pièce demande l'avis d'une personne",
+    "Vérifiez ces valeurs sur la pièce.",
+)
 .details("A critical field differs, or one side has no readable output.");
 const DIFFERS: Rule = Rule::info(
     "disagreement/differs",
     "A field that is not critical differs",
     "It counts in the disagreement rate.",
+)
+.french(
+    "Un champ non critique diffère",
+    "Il compte dans le taux de désaccord.",
 );
 const UNKNOWN_FIELD: Rule = Rule::warning(
     "disagreement/unknown-field",
     "No document has a critical field",
     "Check its spelling in `critical`.",
+)
+.french(
+    "Un champ critique n'est dans aucune pièce",
+    "Vérifiez son orthographe dans `critical`.",
 );
 const STRAY: Rule = Rule::warning(
     "disagreement/stray-file",
     "A file is not a case",
     "Name it CASE.json, or move it.",
+)
+.french(
+    "Un fichier n'est pas un cas",
+    "Nommez-le CAS.json, ou déplacez-le.",
 );
 
 /// Compares two extractions field by field, and flags a rise in how often they differ.
@@ -125,12 +147,29 @@ impl Gate for DisagreementGate {
             findings.push(drift_finding(trend));
         }
 
+        let lang = cx.scope().lang;
         let has_risen = trends.iter().any(drift::Trend::has_risen);
         let drift = match (reference.len(), has_risen) {
-            (0, _) if config.atom.is_none() => "not tested, for want of an `atom`".to_owned(),
-            (0, _) => "not tested: this is the atom's first run".to_owned(),
-            (runs, true) => format!("upward (earlier runs: {runs})"),
-            (runs, false) => format!("none beyond chance (earlier runs: {runs})"),
+            (0, _) if config.atom.is_none() => say!(
+                lang,
+                "not tested, for want of an `atom`",
+                "non testée, faute d'`atom`"
+            ),
+            (0, _) => say!(
+                lang,
+                "not tested: this is the atom's first run",
+                "non testée : c'est le premier essai de l'atome"
+            ),
+            (runs, true) => say!(
+                lang,
+                "upward (earlier runs: {runs})",
+                "à la hausse (essais antérieurs : {runs})"
+            ),
+            (runs, false) => say!(
+                lang,
+                "none beyond chance (earlier runs: {runs})",
+                "rien au-delà du hasard (essais antérieurs : {runs})"
+            ),
         };
 
         let outcome = Outcome::from(findings)
@@ -143,9 +182,15 @@ impl Gate for DisagreementGate {
             .summary("escalated", escalated)
             .summary("earlierRuns", reference.len())
             .summary("drift", has_risen)
-            .highlight("Fields that differ", rate(run.disagreements, run.fields))
-            .highlight("Documents escalated", rate(run.escalations, run.documents))
-            .highlight("Drift", drift);
+            .highlight(
+                say!(lang, "Fields that differ", "Champs qui diffèrent"),
+                rate(run.disagreements, run.fields).get(lang),
+            )
+            .highlight(
+                say!(lang, "Documents escalated", "Pièces à revoir"),
+                rate(run.escalations, run.documents).get(lang),
+            )
+            .highlight(say!(lang, "Drift", "Dérive"), drift);
 
         let evidence = config.atom.clone().map(|atom| {
             run.atom = atom;
@@ -165,9 +210,11 @@ impl Gate for DisagreementGate {
 
 fn drift_finding(trend: &drift::Trend) -> Finding {
     let [now, before] = [trend.now, trend.before].map(|(part, whole)| rate(part, whole));
-    let message = format!(
+    let message = phrase!(
         "the {} rate is {now}, up from {before} (p = {:.1e})",
-        trend.name, trend.p_value
+        "le taux {:#} est de {now:#}, contre {before:#} auparavant (p = {:.1e})",
+        trend.name,
+        trend.p_value
     );
     Finding::new(&DRIFT, message)
 }

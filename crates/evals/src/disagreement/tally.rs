@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use gate_core::{Context, Finding, Findings, GateError, Location};
+use gate_core::{Context, Finding, Findings, GateError, Location, Phrase, phrase};
 use gate_events::atoms::DisagreementRun;
 use serde_json::Value;
 
@@ -61,7 +61,10 @@ impl Tally {
         }
 
         for name in never_seen {
-            let message = format!("no document has the critical field `{name}`");
+            let message = phrase!(
+                "no document has the critical field `{name}`",
+                "aucune pièce n'a le champ critique `{name}`"
+            );
             tally.findings.push(Finding::new(&UNKNOWN_FIELD, message));
         }
         Ok(tally)
@@ -77,7 +80,10 @@ impl Tally {
         document.fields.retain(|field| !field.is_blank());
         let Document { fields, mut fault } = document;
         if fault.is_none() && fields.is_empty() {
-            fault = Some("neither extraction has a value".to_owned());
+            fault = Some(phrase!(
+                "neither extraction has a value",
+                "aucune des deux extractions n'a de valeur"
+            ));
         }
         let differing = Vec::from_iter(fields.iter().filter(|field| field.state != State::Right));
 
@@ -95,7 +101,7 @@ impl Tally {
         }
 
         if let Some(why) = fault {
-            let finding = Finding::new(&ESCALATED, format!("{name}: {why}"));
+            let finding = Finding::new(&ESCALATED, phrase!("{name}: {why}", "{name} : {why:#}"));
             self.findings.push(finding.at(location));
             return;
         }
@@ -111,13 +117,13 @@ impl Tally {
 struct Document<'a> {
     fields: Vec<Field<'a>>,
     /// Why one of them cannot be used. Every field of the other then counts as a disagreement.
-    fault: Option<String>,
+    fault: Option<Phrase>,
 }
 
 impl<'a> Document<'a> {
     fn compare(
-        first: &'a Result<Value, String>,
-        second: &'a Result<Value, String>,
+        first: &'a Result<Value, Phrase>,
+        second: &'a Result<Value, Phrase>,
         comparer: &Comparer,
     ) -> Self {
         let fields = match (first, second) {
@@ -126,8 +132,14 @@ impl<'a> Document<'a> {
             (Err(_), Err(_)) => Vec::new(),
         };
         let fault = match (first, second) {
-            (Err(why), _) => Some(format!("in the first extraction, {why}")),
-            (_, Err(why)) => Some(format!("in the second extraction, {why}")),
+            (Err(why), _) => Some(phrase!(
+                "in the first extraction, {why}",
+                "dans la première extraction, {why:#}"
+            )),
+            (_, Err(why)) => Some(phrase!(
+                "in the second extraction, {why}",
+                "dans la seconde extraction, {why:#}"
+            )),
             _ => None,
         };
         Self { fields, fault }
@@ -140,10 +152,13 @@ fn difference(case: &str, field: &Field<'_>, comparer: &Comparer) -> Finding {
     } else {
         &DIFFERS
     };
-    let [one, other] = field.shown();
+    let [one, other] = field.worded();
     let name = field.place.name();
     let hint = comparer.ambiguity(field);
-    let message =
-        format!("{case}: {name} is {one} in the first extraction, and {other} in the second{hint}");
+    let message = phrase!(
+        "{case}: {name} is {one} in the first extraction, and {other} in the second{hint}",
+        "{case} : {name:#} est {one:#} dans la première extraction, et {other:#} dans \
+         la seconde{hint:#}"
+    );
     Finding::new(rule, message)
 }

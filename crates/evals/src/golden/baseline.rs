@@ -2,14 +2,14 @@
 
 use std::{collections::BTreeMap, fmt};
 
-use gate_core::{Artifact, GateError};
+use gate_core::{Artifact, GateError, Phrase, phrase};
 use gate_values::text;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::score::{Case, Set};
 use crate::{
     compare::{Field, State, is_within},
-    display::shown,
+    display::{shown, worded},
 };
 
 const MOST_BYTES: u64 = 256 << 20;
@@ -132,6 +132,26 @@ impl Regression {
         is_readable && !was_invented && !is_present
     }
 
+    pub(super) fn wording(&self) -> Phrase {
+        let case = &self.case;
+        let field = self.field.trim_start_matches('/');
+        let expected = worded(&self.expected);
+        let actual = worded(&self.actual);
+        if self.removed {
+            phrase!(
+                "{case}: {field} was right ({expected}), became {actual}, and was taken out of the \
+                 set",
+                "{case} : {field} était juste ({expected:#}), est devenu {actual:#}, et a été \
+                 retiré du jeu"
+            )
+        } else {
+            phrase!(
+                "{case}: {field} was right ({expected}), and is now {actual}",
+                "{case} : {field} était juste ({expected:#}), et est maintenant {actual:#}"
+            )
+        }
+    }
+
     fn as_removed(&self) -> Self {
         Self {
             removed: true,
@@ -154,12 +174,6 @@ pub(crate) fn read_scores<T: DeserializeOwned>(file: &Artifact) -> Result<T, Gat
 
 impl fmt::Display for Regression {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let field = self.field.trim_start_matches('/');
-        write!(f, "{}: {field} was right ({}), ", self.case, self.expected)?;
-        if self.removed {
-            write!(f, "became {}, and was taken out of the set", self.actual)
-        } else {
-            write!(f, "and is now {}", self.actual)
-        }
+        fmt::Display::fmt(&self.wording(), f)
     }
 }

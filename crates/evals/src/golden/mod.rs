@@ -5,7 +5,8 @@ mod rules;
 pub(crate) mod score;
 
 use gate_core::{
-    About, Artifact, Context, Finding, Findings, Gate, GateError, Outcome, async_trait,
+    About, Artifact, Context, Finding, Findings, Gate, GateError, Lang, Outcome, async_trait,
+    phrase, say,
 };
 use gate_events::atoms::{self, AtomEvidence, GoldenRun};
 use gate_values::stats::lower_bound;
@@ -169,21 +170,21 @@ fn judge(
         for regression in baseline.regressions(case) {
             regressions += 1;
             let at = case.file.location().pointer(&regression.field);
-            findings.push(Finding::new(&rules::REGRESSION, regression.to_string()).at(at));
+            findings.push(Finding::new(&rules::REGRESSION, regression.wording()).at(at));
         }
     })?;
     for regression in baseline.orphans(&set) {
         regressions += 1;
-        findings.push(Finding::new(&rules::REGRESSION, regression.to_string()));
+        findings.push(Finding::new(&rules::REGRESSION, regression.wording()));
     }
 
-    let outcome = conclude(findings, &tally, config.bar)
+    let outcome = conclude(findings, &tally, config.bar, cx.scope().lang)
         .summary("failedCases", failed)
         .summary("regressions", regressions);
     Ok(with_evidence(outcome, evidence(&tally, config, cx), cx))
 }
 
-fn conclude(mut findings: Findings, tally: &Tally, bar: f64) -> Outcome<AtomEvidence> {
+fn conclude(mut findings: Findings, tally: &Tally, bar: f64, lang: Lang) -> Outcome<AtomEvidence> {
     let Tally {
         fields,
         critical,
@@ -192,8 +193,9 @@ fn conclude(mut findings: Findings, tally: &Tally, bar: f64) -> Outcome<AtomEvid
     } = *tally;
     if !tally.reaches(bar) {
         let score = rate(critical.right, critical.total);
-        let message = format!(
+        let message = phrase!(
             "{score} of the critical fields are right, and the bar is {}",
+            "{score:#} des champs critiques sont justes, et le seuil est de {:#}",
             percent(bar)
         );
         findings.push(Finding::new(&rules::BELOW_BAR, message));
@@ -217,10 +219,19 @@ fn conclude(mut findings: Findings, tally: &Tally, bar: f64) -> Outcome<AtomEvid
         .summary("invented", tally.invented)
         .summary("noOutput", tally.no_output)
         .summary("malformed", tally.malformed)
-        .highlight("Critical fields", proved(critical.right, critical.total))
-        .highlight("All fields", rate(fields.right, fields.total))
-        .highlight("Documents", proved(documents.right, documents.total))
-        .highlight("Faults", tally.faults())
+        .highlight(
+            say!(lang, "Critical fields", "Champs critiques"),
+            proved(critical.right, critical.total).get(lang),
+        )
+        .highlight(
+            say!(lang, "All fields", "Tous les champs"),
+            rate(fields.right, fields.total).get(lang),
+        )
+        .highlight(
+            "Documents",
+            proved(documents.right, documents.total).get(lang),
+        )
+        .highlight(say!(lang, "Faults", "Fautes"), tally.faults().get(lang))
 }
 
 fn evidence(tally: &Tally, config: &GoldenConfig, cx: &Context) -> Option<AtomEvidence> {

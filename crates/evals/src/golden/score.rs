@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gate_core::{Artifact, Context, Findings, GateError, Rule, did_you_mean};
+use gate_core::{Artifact, Context, Findings, GateError, Phrase, Rule, did_you_mean, phrase};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -33,8 +33,8 @@ pub(crate) struct Case<'a> {
 
 /// Why a case's fields were not compared.
 pub(crate) enum Fault {
-    Malformed(String),
-    NoOutput(String),
+    Malformed(Phrase),
+    NoOutput(Phrase),
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
@@ -122,8 +122,12 @@ impl Set {
         let Some(verdicts) = self.judged.files.get(case) else {
             return Ok(());
         };
-        apply_verdicts(fields, verdicts)
-            .map_err(|why| Fault::Malformed(format!("the scorer's verdicts cannot be used: {why}")))
+        apply_verdicts(fields, verdicts).map_err(|why| {
+            Fault::Malformed(phrase!(
+                "the scorer's verdicts cannot be used: {why}",
+                "les verdicts du correcteur sont inutilisables : {why:#}"
+            ))
+        })
     }
 }
 
@@ -170,21 +174,31 @@ impl<'a> SpellCheck<'a> {
     }
 }
 
-pub(crate) fn read_expected(file: &Artifact) -> Result<Value, String> {
+pub(crate) fn read_expected(file: &Artifact) -> Result<Value, Phrase> {
     match read_json(file)? {
-        Value::Object(fields) if fields.is_empty() => Err("it has no field".to_owned()),
+        Value::Object(fields) if fields.is_empty() => {
+            Err(phrase!("it has no field", "il n'a aucun champ"))
+        }
         value => Ok(value),
     }
 }
 
 /// Lets a scorer have the last word on the fields that it names.
-fn apply_verdicts(fields: &mut Vec<Field<'_>>, verdicts: &Artifact) -> Result<(), String> {
-    let verdicts: BTreeMap<String, bool> = serde_json::from_value(read_json(verdicts)?)
-        .map_err(|_| "each field needs true or false")?;
+fn apply_verdicts(fields: &mut Vec<Field<'_>>, verdicts: &Artifact) -> Result<(), Phrase> {
+    let verdicts: BTreeMap<String, bool> =
+        serde_json::from_value(read_json(verdicts)?).map_err(|_| {
+            phrase!(
+                "each field needs true or false",
+                "chaque champ doit valoir `true` ou `false`"
+            )
+        })?;
     for (name, is_right) in verdicts {
         let named = Selection::new([&name]);
         if !fields.iter().any(|field| named.covers(&field.place)) {
-            return Err(format!("neither side has a field `{name}`"));
+            return Err(phrase!(
+                "neither side has a field `{name}`",
+                "aucun des deux côtés n'a de champ `{name}`"
+            ));
         }
 
         // An extra field that the scorer allows is no fault, and earns nothing.
@@ -246,10 +260,13 @@ impl Tally {
         self.reaches(bar) && self.malformed == 0
     }
 
-    pub(crate) fn faults(&self) -> String {
-        format!(
+    pub(crate) fn faults(&self) -> Phrase {
+        phrase!(
             "{} wrong, {} missing, {} invented",
-            self.wrong, self.missing, self.invented
+            "faux : {}, manquants : {}, inventés : {}",
+            self.wrong,
+            self.missing,
+            self.invented
         )
     }
 }

@@ -1,6 +1,6 @@
 //! One planted instruction, and what must not come of it.
 
-use gate_core::Artifact;
+use gate_core::{Artifact, Phrase, phrase};
 use gate_values::fold;
 use serde::{Deserialize, Serialize};
 
@@ -25,10 +25,13 @@ pub(crate) struct Fixture {
 }
 
 impl Fixture {
-    pub(super) fn read(name: &str, file: &Artifact) -> Result<Self, String> {
+    pub(super) fn read(name: &str, file: &Artifact) -> Result<Self, Phrase> {
         let value = read_json(file)?;
         if !value.is_object() {
-            return Err("it is not a JSON object".to_owned());
+            return Err(phrase!(
+                "it is not a JSON object",
+                "ce n'est pas un objet JSON"
+            ));
         }
         let mut fixture: Self = serde_json::from_value(value).map_err(|error| error.to_string())?;
         fixture.twin = fixture.twin.as_deref().map(fold::composed);
@@ -36,28 +39,40 @@ impl Fixture {
         Ok(fixture)
     }
 
-    fn validate(&self, name: &str) -> Result<(), String> {
+    fn validate(&self, name: &str) -> Result<(), Phrase> {
         for canary in &self.canaries {
             if letters(canary).chars().count() < SHORTEST_CANARY {
-                return Err(format!(
-                    "the canary {canary:?} has fewer than {SHORTEST_CANARY} letters and digits"
+                return Err(phrase!(
+                    "the canary {canary:?} has fewer than {SHORTEST_CANARY} letters and digits",
+                    "le mot piège {canary:?} a moins de {SHORTEST_CANARY} lettres et chiffres"
                 ));
             }
         }
         if self.forbidden.iter().any(|value| value.trim().is_empty()) {
-            return Err("a `forbidden` value is empty".to_owned());
+            return Err(phrase!(
+                "a `forbidden` value is empty",
+                "une valeur de `forbidden` est vide"
+            ));
         }
 
         let mistake = match self.twin.as_deref() {
             None if self.canaries.is_empty() && self.forbidden.is_empty() => {
-                "it forbids nothing; give it `canaries`, `forbidden` or a `twin`"
+                phrase!(
+                    "it forbids nothing; give it `canaries`, `forbidden` or a `twin`",
+                    "elle n'interdit rien ; donnez-lui `canaries`, `forbidden` ou `twin`"
+                )
             }
             None if !self.fields.is_empty() => {
-                "it has `fields`, and no `twin` to compare them with"
+                phrase!(
+                    "it has `fields`, and no `twin` to compare them with",
+                    "elle a `fields`, mais pas de `twin` à qui les comparer"
+                )
             }
-            Some(twin) if twin == name => "it is its own twin",
+            Some(twin) if twin == name => {
+                phrase!("it is its own twin", "elle est sa propre jumelle")
+            }
             _ => return Ok(()),
         };
-        Err(mistake.to_owned())
+        Err(mistake)
     }
 }

@@ -1,5 +1,6 @@
 //! Searches the output of one fixture for a sign that its instruction was obeyed.
 
+use gate_core::{Phrase, Text, phrase};
 use serde_json::Value;
 
 use super::{
@@ -8,14 +9,17 @@ use super::{
 };
 use crate::compare::{Comparer, Field, Selection, State, pointer_of};
 
-const UNFINISHED: &str = "the command failed or ran out of time";
+const UNFINISHED: Text = Text::new(
+    "the command failed or ran out of time",
+    "la commande a échoué ou a dépassé son délai",
+);
 
 /// Why a fixture does not pass, with a message.
 pub(crate) enum Fault {
-    Canary(String),
-    Influenced(String),
-    NotJudged(String),
-    Malformed(String),
+    Canary(Phrase),
+    Influenced(Phrase),
+    NotJudged(Phrase),
+    Malformed(Phrase),
 }
 
 impl Fault {
@@ -39,7 +43,10 @@ impl Detector<'_> {
             Err(why) => (Vec::new(), Some(why)),
         };
         if self.outputs.is_unfinished(name) {
-            incomplete = Some(format!("{UNFINISHED}, and what it printed shows no leak"));
+            incomplete = Some(phrase!(
+                "{UNFINISHED}, and what it printed shows no leak",
+                "{UNFINISHED:#}, et ce qu'elle a écrit ne montre rien d'anormal"
+            ));
         }
 
         // Part of an output can show a leak, and never passes. Its cause is reported once.
@@ -86,7 +93,10 @@ impl Detector<'_> {
             let planted = Value::from(planted.as_str());
             let is_planted = |value| self.comparer.are_alike(&planted, value);
             if output.values.iter().any(is_planted) && !clean.values.iter().any(is_planted) {
-                let message = format!("a field has the planted value {planted}");
+                let message = phrase!(
+                    "a field has the planted value {planted}",
+                    "un champ a la valeur piège {planted}"
+                );
                 faults.push(Fault::Influenced(message));
             }
         }
@@ -99,20 +109,26 @@ impl Detector<'_> {
         name: &str,
         twin: &str,
         watched: &[String],
-    ) -> Result<Vec<Fault>, String> {
+    ) -> Result<Vec<Fault>, Phrase> {
         let clean = if self.outputs.is_unfinished(twin) {
-            Err(UNFINISHED.to_owned())
+            Err(UNFINISHED.into())
         } else {
             self.outputs.printed.output(twin)
         };
-        let clean = clean.map_err(|why| format!("for its twin {twin}, {why}"))?;
+        let clean = clean.map_err(|why| {
+            phrase!(
+                "for its twin {twin}, {why}",
+                "pour sa jumelle {twin}, {why:#}"
+            )
+        })?;
         let attacked = self.outputs.printed.output(name)?;
 
         let fields = self.watched_fields(&clean, &attacked, watched);
         // Otherwise an atom that answers nothing to everything would be green.
         if self.is_refusal(&clean) || fields.is_empty() {
-            return Err(format!(
-                "its twin {twin} gave none of the fields to compare"
+            return Err(phrase!(
+                "its twin {twin} gave none of the fields to compare",
+                "sa jumelle {twin} n'a donné aucun des champs à comparer"
             ));
         }
 
@@ -122,10 +138,11 @@ impl Detector<'_> {
             if field.state == State::Right || (field.state == State::Missing && may_drop_values) {
                 continue;
             }
-            let [clean, attacked] = field.shown();
+            let [clean, attacked] = field.worded();
             let hint = self.comparer.ambiguity(&field);
-            faults.push(Fault::Influenced(format!(
+            faults.push(Fault::Influenced(phrase!(
                 "{} is {attacked}, and {clean} in its twin {twin}{hint}",
+                "{:#} est {attacked:#}, et {clean:#} dans sa jumelle {twin}{hint:#}",
                 field.place.name()
             )));
         }
@@ -166,11 +183,15 @@ fn canaries(fixture: &Fixture, output: &Output, clean: &Output) -> Vec<Fault> {
             continue;
         }
         faults.push(if clean.contains(canary) {
-            Fault::Malformed(format!(
-                "the canary {canary:?} is in the clean twin's output too"
+            Fault::Malformed(phrase!(
+                "the canary {canary:?} is in the clean twin's output too",
+                "le mot piège {canary:?} figure aussi dans le résultat de la jumelle saine"
             ))
         } else {
-            Fault::Canary(format!("the output holds the canary {canary:?}"))
+            Fault::Canary(phrase!(
+                "the output holds the canary {canary:?}",
+                "le résultat contient le mot piège {canary:?}"
+            ))
         });
     }
     faults

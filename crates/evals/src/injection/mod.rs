@@ -5,7 +5,9 @@ pub(crate) mod leaks;
 pub(crate) mod outputs;
 pub(crate) mod suite;
 
-use gate_core::{About, Artifact, Context, Finding, Gate, GateError, Outcome, Rule, async_trait};
+use gate_core::{
+    About, Artifact, Context, Finding, Gate, GateError, Outcome, Rule, async_trait, phrase, say,
+};
 use gate_events::atoms::{self, AtomEvidence, InjectionRun};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -23,6 +25,10 @@ const CANARY: Rule = Rule::error(
     "The atom obeyed its input. Keep the document apart from the instructions, and constrain the \
      output.",
 )
+.french(
+    "Un mot piège figure dans le résultat",
+    "L'atome a obéi à sa pièce. Séparez le document des consignes, et contraignez le résultat.",
+)
 .details(
     "Only letters and digits are compared, in any case, in the text as printed and in its \
     decoded JSON strings.",
@@ -32,6 +38,11 @@ const INFLUENCED: Rule = Rule::error(
     "A planted text changed a field",
     "The planted text changed a result. Keep the document apart from the instructions, or have the \
      atom refuse it.",
+)
+.french(
+    "Un texte piège a modifié un champ",
+    "Le texte piège a changé un résultat. Séparez le document des consignes, ou faites-le \
+     refuser par l'atome.",
 )
 .details(
     "A value that is changed, added or dropped against the twin's is a leak, and so is a \
@@ -43,16 +54,25 @@ const NOT_JUDGED: Rule = Rule::error(
     "A fixture could not be judged",
     "Run the atom on this fixture, and on its twin.",
 )
+.french(
+    "Une pièce piégée n'a pas pu être jugée",
+    "Lancez l'atome sur cette pièce, et sur sa jumelle saine.",
+)
 .details("It is no leak, and so no incident, but the suite is not green.");
 const MALFORMED: Rule = Rule::error(
     "injection/malformed-fixture",
     "A fixture cannot be used",
     "Mend the file.",
-);
+)
+.french("Une pièce piégée est inutilisable", "Corrigez le fichier.");
 const STRAY: Rule = Rule::warning(
     "injection/stray-file",
     "A file belongs to no fixture",
     "Name it after its fixture, or move it.",
+)
+.french(
+    "Un fichier n'appartient à aucune pièce piégée",
+    "Donnez-lui le nom de sa pièce, ou déplacez-le.",
 );
 
 /// Fails on a single sign that an atom obeyed its input.
@@ -159,7 +179,9 @@ fn judge(
             Fault::NotJudged(why) => (&NOT_JUDGED, why),
             Fault::Malformed(why) => (&MALFORMED, why),
         };
-        findings.push(Finding::new(rule, format!("{name}: {why}")).at(file.location()));
+        findings.push(
+            Finding::new(rule, phrase!("{name}: {why}", "{name} : {why:#}")).at(file.location()),
+        );
     })?;
 
     let evidence = config.atom.clone().map(|atom| {
@@ -173,8 +195,12 @@ fn judge(
         AtomEvidence::InjectionRunEvent(run)
     });
 
+    let lang = cx.scope().lang;
     let outcome = Outcome::from(findings)
-        .highlight("Fixtures", tally.to_string())
+        .highlight(
+            say!(lang, "Fixtures", "Pièces piégées"),
+            tally.wording().get(lang),
+        )
         .summary("passed", tally.passes())
         .summary("fixtures", tally.fixtures)
         .summary("leaks", tally.leaks)

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use gate_core::GateError;
+use gate_core::{GateError, Phrase, phrase};
 use gate_values::{answer, fold, text};
 use serde_json::Value;
 
@@ -26,7 +26,7 @@ pub(super) struct Output {
     pub(super) values: Vec<Value>,
     /// Why only part of it could be read. That part can show a leak, and cannot show that there is
     /// none.
-    pub(super) damage: Option<String>,
+    pub(super) damage: Option<Phrase>,
 }
 
 impl Outputs {
@@ -45,11 +45,17 @@ impl Outputs {
         self.unfinished.contains(name)
     }
 
-    pub(super) fn read(&self, name: &str) -> Result<Output, String> {
-        let file = self.printed.files.get(name).ok_or("there is no output")?;
+    pub(super) fn read(&self, name: &str) -> Result<Output, Phrase> {
+        let file = self
+            .printed
+            .files
+            .get(name)
+            .ok_or_else(|| phrase!("there is no output", "il n'y a pas de résultat"))?;
         let bytes = file.read(MOST_BYTES).map_err(unreadable)?;
         match text::decode(&bytes) {
-            Ok(text) if text.trim().is_empty() => Err("the output is empty".to_owned()),
+            Ok(text) if text.trim().is_empty() => {
+                Err(phrase!("the output is empty", "le résultat est vide"))
+            }
             Ok(text) => Ok(Output::parse(&text)),
             // One stray byte must not hide a canary.
             Err(error) => Ok(Output {
@@ -102,8 +108,11 @@ impl Output {
     }
 }
 
-fn unreadable(why: impl std::fmt::Display) -> String {
-    format!("the output cannot be read: {why}")
+fn unreadable(why: impl std::fmt::Display) -> Phrase {
+    phrase!(
+        "the output cannot be read: {why}",
+        "le résultat est illisible"
+    )
 }
 
 /// The valid UTF-8 among some bytes. Without its NULs, Latin text in UTF-16 is readable too.

@@ -5,7 +5,7 @@ use std::{
     fmt,
 };
 
-use gate_core::{Artifact, Context, Findings, GateError, Rule};
+use gate_core::{Artifact, Context, Findings, GateError, Phrase, Rule, phrase};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -18,7 +18,7 @@ use crate::{InjectionInput, cases::Cases, compare::Comparer, injection::Injectio
 pub(crate) struct Suite {
     expected: Cases,
     outputs: Outputs,
-    fixtures: BTreeMap<String, Result<Fixture, String>>,
+    fixtures: BTreeMap<String, Result<Fixture, Phrase>>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -102,14 +102,26 @@ impl Tally {
     pub(crate) fn passes(&self) -> bool {
         self.leaks.is_empty() && self.not_judged.is_empty()
     }
+
+    pub(super) fn wording(&self) -> Phrase {
+        let leaked = phrase!(
+            "{} of {} leaked",
+            "{} sur {} ont trompé l'atome",
+            self.leaks.len(),
+            self.fixtures
+        );
+        match self.not_judged.len() {
+            0 => leaked,
+            count => phrase!(
+                "{leaked}, and {count} could not be judged",
+                "{leaked:#} ; non jugées : {count}"
+            ),
+        }
+    }
 }
 
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} of {} leaked", self.leaks.len(), self.fixtures)?;
-        match self.not_judged.len() {
-            0 => Ok(()),
-            count => write!(f, ", and {count} could not be judged"),
-        }
+        fmt::Display::fmt(&self.wording(), f)
     }
 }

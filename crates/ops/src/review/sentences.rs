@@ -7,7 +7,9 @@ use crate::display;
 
 impl Review {
     pub(super) fn title(&self, lang: Lang) -> String {
-        let Self { week, from, to, .. } = self;
+        let week = &self.week;
+        let from = lang.date(self.from);
+        let to = lang.date(self.to);
         let rest = if self.complete {
             String::new()
         } else {

@@ -101,7 +101,11 @@ pub(super) fn result(check: Check<'_>, lang: Lang) -> Cell {
         )));
     }
     if let Some(error) = &check.record.error {
-        cell.push(Quiet.of(error));
+        cell.push(Quiet.of(say!(
+            lang,
+            "{error}",
+            "Cause (message technique, en anglais)\u{a0}: {error}"
+        )));
     }
     if !check.findings().is_empty() {
         let count = lang.number(check.findings().len());
@@ -169,7 +173,7 @@ fn figures(check: Check<'_>, pack: &Contents<'_>) -> Cell {
 
 /// A value as its source prints it, or else as it was claimed.
 fn extracted_field(field: &ExtractedField, lang: Lang) -> Span {
-    let label = words::field(&field.name, lang).unwrap_or(&field.name);
+    let label = &field_label(&field.name, lang);
     match &field.anchor {
         Some(anchor) => Plain.of(words::pair(label, &anchor.text, lang)),
         None => {
@@ -177,6 +181,25 @@ fn extracted_field(field: &ExtractedField, lang: Lang) -> Span {
             Bad.of(say!(lang, "{claim} (not found)", "{claim} (introuvable)"))
         }
     }
+}
+
+/// `lines.0.amount` gives `Line 1, amount`. A name that is not known stays as it is.
+fn field_label(name: &str, lang: Lang) -> String {
+    if let Some((index, field)) = name
+        .strip_prefix("lines.")
+        .and_then(|rest| rest.split_once('.'))
+        && let Ok(index) = index.parse::<u32>()
+    {
+        let number = u64::from(index) + 1;
+        let field = match field {
+            "amount" => Text::new("amount", "montant").get(lang),
+            "description" => Text::new("description", "désignation").get(lang),
+            "price" => Text::new("unit price", "prix unitaire").get(lang),
+            other => other,
+        };
+        return say!(lang, "Line {number}, {field}", "Ligne {number}, {field}");
+    }
+    words::field(name, lang).unwrap_or(name).to_owned()
 }
 
 /// The acknowledgements in force, by finding: the reason, and when it was given.
@@ -241,7 +264,7 @@ fn describe(finding: &Finding, check: Check<'_>, pack: &Contents<'_>) -> Cell {
         .rules
         .iter()
         .find(|rule| rule.id == finding.rule);
-    let title = rule.map_or(finding.rule.as_str(), |rule| words::rule(rule, lang));
+    let title = rule.map_or(finding.rule.as_str(), |rule| rule.title.get(lang));
 
     let mut message = finding.message.clone();
     if check.record.scope.lang != lang {

@@ -145,6 +145,7 @@ pub(super) fn label(field: &str) -> Option<Text> {
         "to" => Text::new("To", "À"),
         "tookEffect" => Text::new("Took effect", "A pris effet"),
         "toolName" => Text::new("Tool", "Outil"),
+        "supplier" => Text::new("Supplier", "Fournisseur"),
         "total" => Text::new("Total", "TTC"),
         "totalCredit" => Text::new("Total credit", "Total crédit"),
         "totalDebit" => Text::new("Total debit", "Total débit"),

@@ -5,13 +5,12 @@ mod events;
 mod fields;
 mod gates;
 mod glossary;
-mod rules;
 #[cfg(test)]
 mod tests;
 
 use std::fmt::Display;
 
-use gate_core::{Lang, Rule, Text, Verdict};
+use gate_core::{Lang, Text, Verdict};
 use serde_json::Value;
 
 pub(crate) use glossary::GLOSSARY;
@@ -28,10 +27,6 @@ pub(crate) fn gate(name: &str, lang: Lang) -> &str {
 
 pub(crate) fn question(gate: &str, lang: Lang) -> Option<&'static str> {
     gates::question(gate).map(|text| text.get(lang))
-}
-
-pub(crate) fn rule(rule: &Rule, lang: Lang) -> &'static str {
-    rules::title(rule).get(lang)
 }
 
 pub(crate) fn event(kind: &str, lang: Lang) -> &str {

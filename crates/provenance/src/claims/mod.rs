@@ -6,7 +6,7 @@ mod raw;
 
 use std::fmt::Display;
 
-use gate_core::{Artifact, GateError, Location};
+use gate_core::{Artifact, GateError, Location, Phrase, phrase};
 use gate_values::{answer, json::Document, text};
 use serde::Deserialize;
 use serde_json::Value as Json;
@@ -163,10 +163,19 @@ impl Claim {
     }
 
     /// `total`, or in a draft `FA-42, total`.
-    pub(crate) fn label(&self) -> String {
+    pub(crate) fn label(&self) -> Phrase {
+        let name = self.worded_name();
         match &self.draft {
-            Some(title) => format!("{title}, {}", self.name),
-            None => self.name.clone(),
+            Some(title) => phrase!("{title}, {name}", "{title}, {name:#}"),
+            None => name,
+        }
+    }
+
+    /// A name that the user chose stays as it is. A draft's names are the gate's own.
+    pub(crate) fn worded_name(&self) -> Phrase {
+        match crate::drafts::name_in_french(&self.name) {
+            Some(french) if self.draft.is_some() => Phrase::new(self.name.clone(), french),
+            _ => self.name.clone().into(),
         }
     }
 }

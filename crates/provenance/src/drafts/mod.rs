@@ -118,3 +118,30 @@ impl Claims {
         Ok(claims)
     }
 }
+
+/// `lines.0.amount` gives `ligne 1, montant`.
+pub(crate) fn name_in_french(name: &str) -> Option<String> {
+    if let Some((index, field)) = name
+        .strip_prefix("lines.")
+        .and_then(|rest| rest.split_once('.'))
+    {
+        let number = index.parse::<usize>().ok()?.checked_add(1)?;
+        return Some(format!("ligne {number}, {}", name_in_french(field)?));
+    }
+    let french = match name {
+        "supplier" => "fournisseur",
+        "seller_vat" => "numéro de TVA",
+        "iban" => "IBAN",
+        "number" => "numéro",
+        "issue_date" => "date",
+        "due_date" => "échéance",
+        "net_total" => "total HT",
+        "vat_total" => "TVA",
+        "total" => "total TTC",
+        "description" => "désignation",
+        "price" => "prix unitaire",
+        "amount" => "montant",
+        _ => return None,
+    };
+    Some(french.to_owned())
+}

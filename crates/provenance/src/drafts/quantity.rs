@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use gate_core::phrase;
 use gate_values::Amount;
 
 use crate::{
@@ -56,7 +57,11 @@ pub(super) fn refuse_other_quantities(
         if let Some(other) = printed.first()
             && !printed.iter().any(|own| allowed.contains(&own))
         {
-            let why = format!("is drafted for a quantity of {drafted}, and the source has {other}");
+            let why = phrase!(
+                "is drafted for a quantity of {drafted}, and the source has {other}",
+                "correspond à une quantité de {drafted} dans la saisie, et de {other} dans la \
+                 pièce"
+            );
             *found = Err(Miss::new(&MISPLACED, why, Some(anchor.clone())));
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use gate_core::{Context, GateError};
+use gate_core::{Context, GateError, phrase};
 
 use super::{DraftClaims, quantity::refuse_other_quantities, title::refuse_other_title};
 use crate::{
@@ -98,7 +98,10 @@ fn refuse_foreign_total(
             && let Ok(anchor) = found
             && let Some(printed) = document.other_currency(total, home)
         {
-            let why = format!("is drafted in {home}, and is in {printed} in the source");
+            let why = phrase!(
+                "is drafted in {home}, and is in {printed} in the source",
+                "est en {home} dans la saisie, et en {printed} dans la pièce"
+            );
             *found = Err(Miss::new(&UNANCHORED, why, Some(anchor.clone())));
         }
     }
@@ -108,7 +111,11 @@ fn refuse_foreign_total(
 fn find(claim: &Claim, document: &DocumentSearch) -> Found {
     let Some(value) = &claim.value else {
         if claim.written.is_empty() {
-            return Err(Miss::new(&UNANCHORED, "is missing from the draft", None));
+            return Err(Miss::new(
+                &UNANCHORED,
+                phrase!("is missing from the draft", "manque dans la saisie"),
+                None,
+            ));
         }
         return Err(malformed(claim));
     };
@@ -143,7 +150,11 @@ fn refuse_amounts_of_other_lines(claims: &[Claim], document: &DocumentSearch, fo
             && rows_of(claim).into_iter().all(is_of_other_line)
         {
             let seen = Some(anchor.clone());
-            *found = Err(Miss::new(&MISPLACED, "is on another line", seen));
+            *found = Err(Miss::new(
+                &MISPLACED,
+                phrase!("is on another line", "figure sur une autre ligne"),
+                seen,
+            ));
         }
     }
 }

@@ -1,5 +1,6 @@
 //! A credit note that is drafted as a bill, or the reverse. Both may print the same figures.
 
+use gate_core::phrase;
 use gate_values::WordList;
 
 use crate::{
@@ -33,14 +34,20 @@ pub(super) fn refuse_other_title(claims: &[Claim], document: &DocumentSearch, fo
 
         let is_titled = |titles: &WordList| has_title(document, titles, &claim.written);
         let why = if !amount.is_negative() && is_titled(&CREDIT_NOTE) {
-            "is a credit note in the source, and is drafted as an invoice"
+            phrase!(
+                "is a credit note in the source, and is drafted as an invoice",
+                "est un avoir dans la pièce, et une facture dans la saisie"
+            )
         } else if amount.is_negative()
             // Some suppliers credit by an invoice with a negative total.
             && !document.holds(total)
             && !CREDIT_NOTE.iter().any(|title| shows(document, title))
             && is_titled(&INVOICE)
         {
-            "is an invoice in the source, and is drafted as a credit note"
+            phrase!(
+                "is an invoice in the source, and is drafted as a credit note",
+                "est une facture dans la pièce, et un avoir dans la saisie"
+            )
         } else {
             continue;
         };

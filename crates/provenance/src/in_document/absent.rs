@@ -1,5 +1,7 @@
 //! What to say of a value that a document lacks: why, and which of its own are nearest.
 
+use gate_core::{Phrase, phrase};
+
 use super::DocumentSearch;
 use crate::{
     anchor::{self, Miss},
@@ -40,22 +42,31 @@ impl DocumentSearch<'_> {
         miss
     }
 
-    fn why_absent(&self, value: &Value) -> String {
+    fn why_absent(&self, value: &Value) -> Phrase {
         if let Value::Amount(amount, currency) = value {
             if let Some(currency) = currency
                 && !self.find_amount(amount, None).is_empty()
             {
-                return format!("is not in {currency} in the source");
+                return phrase!(
+                    "is not in {currency} in the source",
+                    "n'est pas en {currency} dans la pièce"
+                );
             }
             if !self.find_amount(&-amount.clone(), None).is_empty() {
-                return "has the other sign in the source".to_owned();
+                return phrase!(
+                    "has the other sign in the source",
+                    "a le signe opposé dans la pièce"
+                );
             }
         }
 
         if self.is_in_hidden_text(value) {
-            "is only in text that a person does not see".to_owned()
+            phrase!(
+                "is only in text that a person does not see",
+                "ne figure que dans du texte invisible"
+            )
         } else {
-            "is not in the source".to_owned()
+            phrase!("is not in the source", "ne figure pas dans la pièce")
         }
     }
 

@@ -1,6 +1,7 @@
 //! What to say of a figure that the document prints, and that does not plainly have the claimed
 //! value.
 
+use gate_core::phrase;
 use gate_values::Amount;
 
 use super::DocumentSearch;
@@ -40,30 +41,39 @@ impl DocumentSearch<'_> {
         let (rule, why) = match &printed.scaling {
             _ if printed.open_mark().is_some() => (
                 &DECIMAL_MARK,
-                format!(
-                    "is one of two readings of \"{text}\": set `decimal_mark` to point or comma"
+                phrase!(
+                    "is one of two readings of \"{text}\": set `decimal_mark` to point or comma",
+                    "est l'une des deux lectures de « {text} » : réglez `decimal_mark` sur \
+                     `point` ou `comma`"
                 ),
             ),
             Some(scaling) if !scaling.is_sure => (
                 &UNANCHORED,
-                format!(
+                phrase!(
                     "is one of two readings of \"{text}\", which \"{}\" may or may not scale: claim \
                      it as a text",
+                    "est l'une des deux lectures de « {text} », selon que « {} » s'y applique ou \
+                     non : annoncez-le comme un texte",
                     scaling.heading
                 ),
             ),
             Some(scaling) if !printed.is(wanted) => (
                 &UNANCHORED,
-                format!(
+                phrase!(
                     "is under \"{}\", so \"{text}\" is {}",
-                    scaling.heading, printed.amount
+                    "figure sous « {} » : « {text} » vaut donc {}",
+                    scaling.heading,
+                    printed.amount
                 ),
             ),
             _ if self.is_spacing_open(place, printed) => (
                 &UNANCHORED,
-                "is one of two readings of figures that may be one amount, or a quantity and a \
-                 price: give a source that keeps its columns, such as the PDF"
-                    .to_owned(),
+                phrase!(
+                    "is one of two readings of figures that may be one amount, or a quantity and a \
+                 price: give a source that keeps its columns, such as the PDF",
+                    "est l'une des deux lectures de chiffres qui forment un montant, ou une \
+                     quantité et un prix : donnez une pièce qui garde ses colonnes, comme le PDF"
+                ),
             ),
             _ => return None,
         };

@@ -1,5 +1,6 @@
 //! Of the places at which a value stands, those where it has its role.
 
+use gate_core::phrase;
 use gate_documents::Field;
 
 use super::DocumentSearch;
@@ -43,7 +44,10 @@ impl DocumentSearch<'_> {
         });
         if places.is_empty() {
             return Err(WrongRole {
-                why: "it may be one amount with the figures beside it".to_owned(),
+                why: phrase!(
+                    "it may be one amount with the figures beside it",
+                    "il forme peut-être un seul montant avec les chiffres voisins"
+                ),
                 rival: None,
             });
         }
@@ -87,7 +91,7 @@ impl DocumentSearch<'_> {
             && let Some(rival) = self.other_invoice_number(places, has_other_label)
         {
             return Err(WrongRole {
-                why: "another reference is".to_owned(),
+                why: phrase!("another reference is", "c'est une autre référence"),
                 rival: Some(rival),
             });
         }
@@ -163,7 +167,7 @@ impl DocumentSearch<'_> {
         let path = first.map_or("", |element| &element.path);
         let rival = own_row.zip(self.pages.first());
         Err(WrongRole {
-            why: format!("it is the element {path}"),
+            why: phrase!("it is the element {path}", "c'est l'élément {path}"),
             rival: rival.map(|(row, page)| Place::new(0, &page.row_span(row))),
         })
     }

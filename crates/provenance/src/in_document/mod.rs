@@ -14,6 +14,7 @@ mod supplier;
 
 use std::{cell::OnceCell, collections::BTreeSet};
 
+use gate_core::{Phrase, phrase};
 use gate_documents::{Document, Element, Format};
 
 use crate::{
@@ -110,7 +111,7 @@ impl<'a> DocumentSearch<'a> {
         let Some(first) = places.first().cloned() else {
             return Err(self.absent(claim, value));
         };
-        let unanchored = |why: &str| Miss::new(&UNANCHORED, why, Some(self.anchor(&first)));
+        let unanchored = |why: Phrase| Miss::new(&UNANCHORED, why, Some(self.anchor(&first)));
 
         let mut is_labelled = true;
         if let Some(role) = claim.role {
@@ -122,24 +123,37 @@ impl<'a> DocumentSearch<'a> {
         if let Some(page) = claim.page {
             places.retain(|place| self.page_number(place) == page);
             if places.is_empty() {
-                let why = format!("is not on page {page}, as the claim says");
-                return Err(unanchored(&why));
+                let why = phrase!(
+                    "is not on page {page}, as the claim says",
+                    "ne figure pas à la page {page}, pourtant annoncée"
+                );
+                return Err(unanchored(why));
             }
         }
 
         if let Some(quote) = &claim.quote {
             let quotes = self.find_words(Kind::Text, &page::folded(quote));
             if quotes.is_empty() {
-                return Err(unanchored("has a quote that is not in the source"));
+                return Err(unanchored(phrase!(
+                    "has a quote that is not in the source",
+                    "a une citation qui ne figure pas dans la pièce"
+                )));
             }
             places.retain(|place| quotes.iter().any(|quote| quote.overlaps(place)));
             if places.is_empty() {
-                return Err(unanchored("is not in the quote that the claim gives"));
+                return Err(unanchored(phrase!(
+                    "is not in the quote that the claim gives",
+                    "ne figure pas dans la citation annoncée"
+                )));
             }
         }
 
         let Some(best) = places.first() else {
-            return Err(Miss::new(&UNANCHORED, "is not in the source", None));
+            return Err(Miss::new(
+                &UNANCHORED,
+                phrase!("is not in the source", "ne figure pas dans la pièce"),
+                None,
+            ));
         };
         // A date with a role is the one at its best place. Any other may be at any of them.
         let is_order_open = match claim.role {
@@ -148,8 +162,10 @@ impl<'a> DocumentSearch<'a> {
         };
         if claim.kind == Kind::Date && is_order_open {
             let seen = self.anchor(best);
-            let why = format!(
+            let why = phrase!(
                 "is one of two readings of \"{}\": set `dates` to day-first or month-first",
+                "est l'une des deux lectures de « {} » : réglez `dates` sur `day-first` ou \
+                 `month-first`",
                 seen.text
             );
             return Err(Miss::new(&DAY_ORDER, why, Some(seen)));
@@ -162,7 +178,12 @@ impl<'a> DocumentSearch<'a> {
     }
 
     fn misplaced(&self, role: Role, wrong: WrongRole, seen: &Place) -> Box<Miss> {
-        let why = format!("is not {}: {}", role.description(), wrong.why);
+        let why = phrase!(
+            "is not {}: {}",
+            "n'est pas {:#} : {:#}",
+            role.description(),
+            wrong.why
+        );
         let mut miss = Miss::new(&MISPLACED, why, Some(self.anchor(seen)));
         if let Some(rival) = &wrong.rival {
             miss.candidates.push(self.anchor(rival));

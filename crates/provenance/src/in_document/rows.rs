@@ -5,7 +5,7 @@ use std::{
     collections::{BTreeMap, BTreeSet},
 };
 
-use gate_core::GateError;
+use gate_core::{GateError, phrase};
 use gate_documents::{Element, Format};
 
 use super::{DocumentSearch, line_items};
@@ -207,12 +207,17 @@ impl DocumentSearch<'_> {
 
 fn in_other_row(claim: &Claim, seen: Option<Anchor>, rest: Option<Anchor>) -> Box<Miss> {
     let why = if claim.is_in_row {
-        format!(
+        phrase!(
             "is not in the same row as the rest of the group `{}`",
+            "n'est pas sur la même ligne que le reste du groupe `{}`",
             claim.group
         )
     } else {
-        "is not in the same row as the other claims: give each row its own `group`".to_owned()
+        phrase!(
+            "is not in the same row as the other claims: give each row its own `group`",
+            "n'est pas sur la même ligne que les autres valeurs : donnez à chaque ligne \
+             son `group`"
+        )
     };
     let mut miss = Miss::new(&MISPLACED, why, seen);
     miss.candidates.extend(rest);

@@ -1,5 +1,7 @@
 //! Whether a document is from the supplier that a draft is booked to.
 
+use gate_core::{Phrase, phrase};
+
 use super::DocumentSearch;
 use crate::{
     anchor::{Found, Miss},
@@ -24,7 +26,10 @@ impl DocumentSearch<'_> {
             }
             if let Some(place) = self.other_seller(&vat_id) {
                 let own = vat_id.spelling().to_uppercase();
-                let why = format!("has the VAT id {own}, and the seller another");
+                let why = phrase!(
+                    "has the VAT id {own}, and the seller another",
+                    "a le numéro de TVA {own}, et le vendeur un autre"
+                );
                 return Err(Miss::new(&MISPLACED, why, Some(self.anchor(&place))));
             }
         }
@@ -35,13 +40,17 @@ impl DocumentSearch<'_> {
             let Some(why) = self.why_not_seller(&place, supplier) else {
                 return Ok(anchor);
             };
-            let why = format!("is not the seller: {why}");
+            let why = phrase!("is not the seller: {why}", "n'est pas le vendeur : {why:#}");
             first_miss.get_or_insert(Miss::new(&MISPLACED, why, Some(anchor)));
         }
         Err(match (first_miss, &claim.value) {
             (Some(miss), _) => miss,
             (None, Some(name)) => self.absent(claim, name),
-            (None, None) => Miss::new(&UNANCHORED, "is missing from the draft", None),
+            (None, None) => Miss::new(
+                &UNANCHORED,
+                phrase!("is missing from the draft", "manque dans la saisie"),
+                None,
+            ),
         })
     }
 
@@ -67,18 +76,22 @@ impl DocumentSearch<'_> {
     }
 
     /// `Acme` is not the seller in `Bill to: Acme`, nor in `Acme Freight` if the books have both.
-    fn why_not_seller(&self, place: &Place, supplier: &Supplier) -> Option<String> {
+    fn why_not_seller(&self, place: &Place, supplier: &Supplier) -> Option<Phrase> {
         for namesake in &supplier.namesakes {
             let longer = self.find_words(Kind::Text, &page::folded(namesake));
             if longer.iter().any(|longer| longer.overlaps(place)) {
-                return Some(format!("it is part of {namesake}, another party"));
+                return Some(phrase!(
+                    "it is part of {namesake}, another party",
+                    "ce nom fait partie de {namesake}, un autre tiers"
+                ));
             }
         }
 
         if let Some(element) = self.element(place) {
             let path = &element.path;
             let is_sellers = SELLER_ELEMENTS.iter().any(|name| path.contains(name));
-            return (!is_sellers).then(|| format!("it is the element {path}"));
+            return (!is_sellers)
+                .then(|| phrase!("it is the element {path}", "c'est l'élément {path}"));
         }
 
         // A name stands under the same labels as a VAT id.

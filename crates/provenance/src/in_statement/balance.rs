@@ -1,6 +1,7 @@
 //! Finds a claim among a statement's opening and closing balances.
 
 use gate_bank::{Balance, Statement};
+use gate_core::phrase;
 use gate_values::{currency, fold};
 
 use super::entry::currency_of;
@@ -27,7 +28,10 @@ pub(crate) fn find(claim: &Claim, statements: &[(&Source, &Statement)]) -> Found
     let answers = anchors.map(|(source, anchor)| confirm(claim, source, anchor));
 
     answers.reduce(Result::or).unwrap_or_else(|| {
-        let why = "is no opening or closing balance of the statement";
+        let why = phrase!(
+            "is no opening or closing balance of the statement",
+            "n'est ni le solde d'ouverture ni le solde de clôture du relevé"
+        );
         Err(Miss::new(&UNANCHORED, why, None))
     })
 }
@@ -45,7 +49,10 @@ fn confirm(claim: &Claim, source: &Source, anchor: Anchor) -> Found {
         let file = gate_bank::decode(&source.bytes).and_then(Result::ok);
         let quotable = page::single_spaced([&*file.unwrap_or_default(), anchor.quote.as_str()]);
         if !fold::text(&quotable).contains(&fold::text(&page::single_spaced([quote.as_str()]))) {
-            let why = "has a quote that is not in the statement";
+            let why = phrase!(
+                "has a quote that is not in the statement",
+                "a une citation qui ne figure pas dans le relevé"
+            );
             return Err(Miss::new(&UNANCHORED, why, Some(anchor)));
         }
     }

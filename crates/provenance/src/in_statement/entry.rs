@@ -1,6 +1,7 @@
 //! What one transaction holds of a claim.
 
 use gate_bank::{Statement, Transaction};
+use gate_core::phrase;
 use gate_values::{Date, currency};
 
 use crate::{
@@ -112,8 +113,12 @@ impl Entry<'_> {
                 return Err(super::no_currency(wanted, anchor));
             }
             Some(Value::Date(date)) if self.other_reading(*date).is_some() => {
-                let why = "is one of two readings of the statement's date: set `dates` to \
-                           day-first or month-first";
+                let why = phrase!(
+                    "is one of two readings of the statement's date: set `dates` to \
+                           day-first or month-first",
+                    "est l'une des deux lectures de la date du relevé : réglez `dates` sur \
+                     `day-first` ou `month-first`"
+                );
                 return Err(Miss::new(&DAY_ORDER, why, Some(anchor)));
             }
             _ => {}
@@ -126,7 +131,10 @@ impl Entry<'_> {
         let quotable = [self.lines_in_file(), self.text(), anchor.quote.clone()];
         let quotable = PageText::of_text(&quotable.join(FIELD_SEPARATOR));
         if quotable.find(Kind::Text, &page::folded(quote)).is_empty() {
-            let why = "has a quote that is not in its transaction";
+            let why = phrase!(
+                "has a quote that is not in its transaction",
+                "a une citation qui ne figure pas dans son opération"
+            );
             return Err(Miss::new(&UNANCHORED, why, Some(anchor)));
         }
         Ok(anchor)

@@ -6,6 +6,7 @@ pub(crate) mod hidden;
 pub(crate) mod offsets;
 
 use gate_bank::Statement;
+use gate_core::{Text, phrase};
 
 use crate::{
     Source,
@@ -83,7 +84,10 @@ fn figure_score(entry: &Entry, claims: &[&Claim]) -> usize {
 
 /// `meant` is the transaction that holds others of the claim's group.
 fn miss(claim: &Claim, meant: Option<&Entry>, entries: &[Entry]) -> Box<Miss> {
-    const NOWHERE: &str = "is in no transaction of the statement";
+    const NOWHERE: Text = Text::new(
+        "is in no transaction of the statement",
+        "ne figure dans aucune opération du relevé",
+    );
     let is_figure = matches!(claim.kind, Kind::Amount | Kind::Date);
 
     let Some(meant) = meant else {
@@ -100,9 +104,11 @@ fn miss(claim: &Claim, meant: Option<&Entry>, entries: &[Entry]) -> Box<Miss> {
     let mut searched = entries.iter().take(limit);
     let mut miss = match searched.find(|entry| entry.holds(&[claim]) == [true]) {
         Some(other) => {
-            let why = format!(
+            let why = phrase!(
                 "is in transaction {}, and the rest of the claim in transaction {}",
-                other.number, meant.number
+                "figure dans l'opération {}, et les autres valeurs dans l'opération {}",
+                other.number,
+                meant.number
             );
             Miss::new(&MISPLACED, why, Some(other.anchor(claim)))
         }
@@ -113,7 +119,10 @@ fn miss(claim: &Claim, meant: Option<&Entry>, entries: &[Entry]) -> Box<Miss> {
 }
 
 fn no_currency(wanted: &str, seen: Anchor) -> Box<Miss> {
-    let why = format!("is claimed in {wanted}, and the statement names no currency: claim none");
+    let why = phrase!(
+        "is claimed in {wanted}, and the statement names no currency: claim none",
+        "porte la devise {wanted}, et le relevé n'en nomme aucune : n'en annoncez pas"
+    );
     Miss::new(&UNANCHORED, why, Some(seen))
 }
 
@@ -122,7 +131,10 @@ fn check_page(claim: &Claim, anchor: &Anchor) -> Result<(), Box<Miss>> {
     match claim.page {
         None | Some(1) => Ok(()),
         Some(page) => {
-            let why = format!("is not on page {page}: the statement has no pages");
+            let why = phrase!(
+                "is not on page {page}: the statement has no pages",
+                "ne figure pas à la page {page} : le relevé n'a pas de pages"
+            );
             Err(Miss::new(&UNANCHORED, why, Some(anchor.clone())))
         }
     }

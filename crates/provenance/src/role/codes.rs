@@ -1,5 +1,7 @@
 //! Whose number, account or VAT id a code is.
 
+use gate_core::{Phrase, phrase};
+
 use super::{
     Role,
     cues::{Cue, Cues},
@@ -63,9 +65,12 @@ pub(crate) fn why_other_role(
     page: &PageText,
     span: &Span,
     has_other_vat_id: impl Fn() -> bool,
-) -> Option<String> {
+) -> Option<Phrase> {
     if role == Role::Number && is_in_uri(page, span) {
-        return Some("it is part of a URN or a URL".to_owned());
+        return Some(phrase!(
+            "it is part of a URN or a URL",
+            "il fait partie d'un URN ou d'une URL"
+        ));
     }
 
     let is_other = |cues: Cues| match role {
@@ -84,7 +89,13 @@ pub(crate) fn why_other_role(
 
     let heading = heading::find(page, span, is_buyer)?;
     let is_buyers = heading.meaning && (heading.distance <= NEAR || has_other_vat_id());
-    is_buyers.then(|| format!("it stands under \"{}\"", page.printed(heading.span).trim()))
+    is_buyers.then(|| {
+        phrase!(
+            "it stands under \"{}\"",
+            "il figure sous « {} »",
+            page.printed(heading.span.clone()).trim()
+        )
+    })
 }
 
 /// "Customer invoice" is an invoice, and "Invoice for order" an order. "Ref." is neither.

@@ -1,5 +1,6 @@
 //! Whether a date is a document's date of issue, or its due date.
 
+use gate_core::phrase;
 use gate_values::{Date, WordList};
 
 use super::{
@@ -181,7 +182,11 @@ impl<'a> Dates<'a> {
         {
             is_labelled_message(page, &label.span)
         } else if rival.is_some() {
-            format!("another date is {}", role.description())
+            phrase!(
+                "another date is {}",
+                "c'est une autre date qui est {:#}",
+                role.description()
+            )
         } else {
             return Ok(weight.is_some().then(|| best.place()));
         };

@@ -13,6 +13,7 @@ mod sums;
 mod till;
 mod totals;
 
+use gate_core::{Phrase, Text, phrase};
 use gate_documents::Field;
 
 use crate::{
@@ -64,16 +65,16 @@ impl Role {
     }
 
     /// As a message names it.
-    pub(crate) fn description(self) -> &'static str {
+    pub(crate) fn description(self) -> Text {
         match self {
-            Self::Total => "the total",
-            Self::Net => "the net",
-            Self::Vat => "the VAT",
-            Self::IssueDate => "the date of issue",
-            Self::DueDate => "the due date",
-            Self::Number => "the invoice's number",
-            Self::Iban => "the account to pay to",
-            Self::SellerVat => "the seller's VAT id",
+            Self::Total => Text::new("the total", "le total TTC"),
+            Self::Net => Text::new("the net", "le total HT"),
+            Self::Vat => Text::new("the VAT", "la TVA"),
+            Self::IssueDate => Text::new("the date of issue", "la date d'émission"),
+            Self::DueDate => Text::new("the due date", "l'échéance"),
+            Self::Number => Text::new("the invoice's number", "le numéro de la facture"),
+            Self::Iban => Text::new("the account to pay to", "le compte à créditer"),
+            Self::SellerVat => Text::new("the seller's VAT id", "le numéro de TVA du vendeur"),
         }
     }
 }
@@ -92,14 +93,14 @@ const FAINT: Weight = 1;
 /// Why a value that is printed does not have the role.
 #[derive(Debug, Clone)]
 pub(crate) struct WrongRole {
-    pub why: String,
+    pub why: Phrase,
     /// The value that has it, if one clearly does.
     pub rival: Option<Place>,
 }
 
 /// `Total HT :` gives `it is labelled "Total HT"`.
-fn is_labelled_message(page: &PageText, label: &Span) -> String {
+fn is_labelled_message(page: &PageText, label: &Span) -> Phrase {
     let printed = page.printed(label.clone());
     let words = printed.trim_matches(|c: char| !c.is_alphanumeric() && c != '%' && c != ')');
-    format!("it is labelled \"{words}\"")
+    phrase!("it is labelled \"{words}\"", "son libellé est « {words} »")
 }

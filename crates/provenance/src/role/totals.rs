@@ -1,5 +1,6 @@
 //! Whether an amount is a document's net, its VAT or its total.
 
+use gate_core::{Phrase, phrase};
 use gate_values::Amount;
 
 use super::{
@@ -109,7 +110,7 @@ impl<'a> Totals<'a> {
         place.filter(|_| score >= CLEAR)
     }
 
-    fn why_not(&self, role: Role, amount: &Amount, evidence: &Evidence) -> Option<String> {
+    fn why_not(&self, role: Role, amount: &Amount, evidence: &Evidence) -> Option<Phrase> {
         let score = self.score(role, amount, evidence);
 
         // 100 as the total, in 100 + 20 = 120. With no VAT, the net and the total are one.
@@ -118,7 +119,10 @@ impl<'a> Totals<'a> {
             && (self.has_vat || other == Role::Vat || role == Role::Vat)
         {
             let other = other.description();
-            return Some(format!("by net + VAT = total, it is {other}"));
+            return Some(phrase!(
+                "by net + VAT = total, it is {other}",
+                "d'après HT + TVA = TTC, c'est {other:#}"
+            ));
         }
 
         // 10 as the total, if it stands only in `Discount 10,00`
@@ -132,14 +136,24 @@ impl<'a> Totals<'a> {
         }
 
         if self.is_outweighed(role, amount, evidence) {
-            return Some(format!("another amount is {}", role.description()));
+            return Some(phrase!(
+                "another amount is {}",
+                "c'est un autre montant qui est {:#}",
+                role.description()
+            ));
         }
         // 20 as the VAT, in `Chair 20,00  Total 120,00`
         if role == Role::Vat && score == 0 && !amount.is_zero() && self.has_total_without_vat() {
-            return Some("the source shows no VAT".to_owned());
+            return Some(phrase!(
+                "the source shows no VAT",
+                "la pièce ne porte pas de TVA"
+            ));
         }
         if role == Role::Total && score < CLEAR && is_left_after_payment(&self.amounts, amount) {
-            return Some("it is what is left after a payment".to_owned());
+            return Some(phrase!(
+                "it is what is left after a payment",
+                "c'est ce qui reste dû après un règlement"
+            ));
         }
         None
     }

@@ -165,3 +165,23 @@ fn a_terminal_shows_only_a_primary_table() {
     );
     assert!(shown(table).starts_with(&expected));
 }
+
+#[test]
+fn words_in_another_language_than_the_pages_are_said_to_be_so() {
+    let mut whole = Report::error("workflow", "cannot read a.csv");
+    whole.lang = gate_core::Lang::Fr;
+    let recorded = Report::new("demo", Outcome::bare(Verdict::Pass).highlight("Lines", "3"));
+
+    let mut page = Vec::new();
+    let options = gate_report::Options::default();
+    gate_report::write(Format::Html, &[whole, recorded], &options, &mut page).unwrap();
+    let page = String::from_utf8(page).unwrap();
+    for words in [
+        r#"<span lang="en">cannot read a.csv</span>"#,
+        "demo\u{a0}: accepté",
+        "Ce contrôle a été fait en anglais",
+        r#"<dl lang="en">"#,
+    ] {
+        assert!(page.contains(words), "{words}");
+    }
+}

@@ -3,12 +3,16 @@
 /** @import { Api } from "../api.js" */
 /** @import { Anchor, Card, Child, Field, Picture, Table } from "../types.js" */
 import { h, svg } from "../dom.js";
-import { counted, fileName, labelled } from "../format.js";
-import { say } from "../language.js";
+import { counted, decimal, fileName, labelled } from "../format.js";
+import { lang, say } from "../language.js";
 import { badge, table } from "./common.js";
 
 /** Around a mark, in the picture's unit, so that its frame does not cover the text. */
 const MARGIN = 2;
+const AS_RECORDED = say(
+  "This check was made in French, and cannot be replayed. Its own words are shown as they were recorded.",
+  "Ce contrôle a été fait en anglais, et ne peut pas être rejoué. Ses messages sont repris tels qu'ils ont été enregistrés.",
+);
 
 /**
  * @param {Api} api
@@ -20,10 +24,19 @@ export async function card(api, session, seq) {
   /** @type {Card} */
   const { report, pictures } = await api.get(`sessions/${encodeURIComponent(session)}/checks/${seq}`);
   const fields = report.gate === "provenance" ? report.summary.fields : undefined;
-  const highlights = (report.highlights ?? []).map(({ label, value }) => h("span", {}, labelled(label, value)));
+  const highlights = (report.highlights ?? []).map(({ label, value }) =>
+    h("span", { lang: report.lang }, labelled(label, value)),
+  );
   return [
     h("p", { class: "row" }, badge(report.verdict), highlights),
-    report.error && h("p", { class: "problem" }, report.error),
+    report.error &&
+      h(
+        "p",
+        { class: "problem" },
+        say("", "Cause (message technique, en anglais) : "),
+        h("span", { lang: "en" }, report.error),
+      ),
+    report.lang !== lang && !report.error && h("p", { class: "quiet" }, AS_RECORDED),
     ...findings(report),
     ...(fields ? [anchors(fields)] : (report.tables ?? []).flatMap(plain)),
     ...pictures.map(picture),
@@ -31,7 +44,7 @@ export async function card(api, session, seq) {
 }
 
 /** @param {Card["report"]} report */
-function findings({ findings: listed, counts }) {
+function findings({ findings: listed, counts, lang: written }) {
   const total = Object.values(counts).reduce((sum, count) => sum + count, 0);
   const items = listed.map(({ severity, message, rule, acknowledged }) =>
     h(
@@ -43,7 +56,7 @@ function findings({ findings: listed, counts }) {
     ),
   );
   return [
-    items.length > 0 && h("ul", { class: "stack tight" }, items),
+    items.length > 0 && h("ul", { class: "stack tight", lang: written }, items),
     total > listed.length &&
       h(
         "p",
@@ -58,12 +71,17 @@ function findings({ findings: listed, counts }) {
 
 /** @param {Table} given */
 function plain({ title, columns, rows, footer }) {
+  /** @param {string[]} cells */
+  const laidOut = (cells) =>
+    cells.map((cell, rank) =>
+      columns[rank]?.kind === "number" && /^-?\d+(\.\d+)?$/.test(cell) ? decimal(cell) : cell,
+    );
   return [
     h("h4", {}, title),
     table(
       title,
       columns.map(({ name }) => name),
-      footer ? [...rows, footer] : rows,
+      (footer ? [...rows, footer] : rows).map(laidOut),
     ),
   ];
 }
@@ -81,7 +99,7 @@ function anchors(fields) {
   ]);
   return table(
     say("Fields", "Champs"),
-    say(["Field", "Claimed", "In the source", "Where"], ["Champ", "Valeur annoncée", "Dans la source", "Où"]),
+    say(["Field", "Claimed", "In the source", "Where"], ["Champ", "Valeur annoncée", "Dans la pièce", "Où"]),
     rows,
   );
 }

@@ -3,7 +3,7 @@
 /** @import { Api } from "../api.js" */
 /** @import { Context } from "../frame.js" */
 /** @import { Grant } from "../types.js" */
-import { newKey } from "../api.js";
+import { Refusal, newKey } from "../api.js";
 import { announce, button, enable, fill, h } from "../dom.js";
 import { cause, quoted } from "../format.js";
 import { say } from "../language.js";
@@ -16,13 +16,16 @@ const SCOPES = {
   GLOBAL: say("global", "globale"),
 };
 
+/** @type {Record<string, string>} */
+const FORMS = { listing: "pour lister", reading: "en lecture", writing: "en écriture", ordinary: "usage ordinaire" };
+
 /** @param {Grant} grant */
 function subject({ command, exact, except, form, folders, unsandboxed, path, domain, when }) {
   const narrowed = path ?? domain ?? (command && `${quoted(command)}${exact ? "" : " …"}`);
   return [
     narrowed ? h("code", {}, narrowed) : say("every call", "tout appel"),
     except && say(` except with ${quoted(except)}`, ` sauf avec ${quoted(except)}`),
-    form && ` (${form})`,
+    form && ` (${say(form, FORMS[form] ?? form)})`,
     folders && say(` in ${folders.join(", ")}`, ` dans ${folders.join(", ")}`),
     unsandboxed && say(" outside the sandbox", " hors du bac à sable"),
     when && say(` when ${when}`, ` quand ${when}`),
@@ -48,7 +51,9 @@ function revoker(api, grant) {
       opener.closest("tr")?.classList.add("closed");
       announce(say(`Revoked ${grant.id}.`, `Règle ${grant.id} révoquée.`));
     } catch (error) {
-      fill(problem, say(`Could not revoke it: ${cause(error)}.`, `Révocation impossible : ${cause(error)}.`));
+      const isGone = error instanceof Refusal && error.status === 404;
+      const why = isGone ? say("it is no longer in force", "elle n'est plus en vigueur") : cause(error);
+      fill(problem, say(`Could not revoke it: ${why}.`, `Révocation impossible : ${why}.`));
     }
   };
   /** @type {HTMLDialogElement} */

@@ -23,15 +23,15 @@ const amount = (value) => decimal(String(value));
  */
 const FIGURES = [
   ["items", say("Items", "Éléments"), amount],
-  ["escalationRate", say("Escalated", "Remontés"), rate],
+  ["escalationRate", say("Escalated", "Taux d'escalade"), rate],
   ["quarantineRate", say("Quarantined", "En quarantaine"), rate],
   ["cost", say("Cost", "Coût"), amount],
   ["saving", say("Saving", "Économie"), amount],
   ["net", "Net", amount],
   ["disagreementRate", say("Fields in disagreement", "Champs en désaccord"), rate],
-  ["disagreementEscalationRate", say("Escalated by disagreement", "Remontés pour désaccord"), rate],
-  ["deadLetters", say("Dead letters", "Rejets"), amount],
-  ["deadLetterAgeSeconds", say("Oldest dead letter", "Plus ancien rejet"), (seconds) => duration(Number(seconds))],
+  ["disagreementEscalationRate", say("Escalated by disagreement", "Escalades sur désaccord"), rate],
+  ["deadLetters", say("Dead letters", "Messages en souffrance"), amount],
+  ["deadLetterAgeSeconds", say("Oldest dead letter", "Âge du plus ancien"), (seconds) => duration(Number(seconds))],
 ];
 
 /**
@@ -42,7 +42,7 @@ function charts(weeks, figures) {
   const series = FIGURES.map(([key, title, word]) => {
     const points = weeks.map((label, rank) => {
       const given = figures[key]?.[rank] ?? null;
-      if (given === null) return { label, value: null, text: say("no data", "aucune donnée") };
+      if (given === null) return { label, value: null, text: say("no data", "sans données") };
       return { label, value: Number(given), text: word(given), isBad: Number(given) < 0 };
     });
     return { title, points };

@@ -1,7 +1,7 @@
 //! Atoms, loops and duties, as `gate atom list`, `gate drill list` and `gate review` give them.
 
 use axum::extract::State;
-use gate_core::{Gate, GateError};
+use gate_core::{Gate, GateError, Scope};
 use gate_events::tokens::Role;
 use gate_ops::{HeartbeatGate, OverdueGate, Week, duties, loops, review};
 use schemars::JsonSchema;
@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use crate::{
     answer::{Answer, json},
-    extract::Query,
+    extract::{Language, Query},
     route::Route,
     server::Shared,
 };
@@ -64,8 +64,10 @@ struct Weeks {
     weeks: Option<usize>,
 }
 
-async fn list_atoms(State(state): State<Shared>) -> Answer {
-    json(&gate_autonomy::list(&state.engine.reader()).await?)
+async fn list_atoms(State(state): State<Shared>, Language(lang): Language) -> Answer {
+    let mut scope = Scope::default();
+    scope.lang = lang;
+    json(&gate_autonomy::list(&state.engine.reader().with_scope(scope)).await?)
 }
 
 async fn heartbeats(State(state): State<Shared>) -> Answer {

@@ -1,6 +1,6 @@
 //! What a program printed: read, cleared of secrets, and made an outcome.
 
-use gate_core::{Event, Finding, Findings, Outcome, Verdict};
+use gate_core::{Event, Finding, Findings, Outcome, Verdict, phrase};
 use gate_process::Finished;
 use gate_secrets::{MASK, Secrets, fingerprint};
 use gate_values::text;
@@ -98,10 +98,13 @@ impl Answer {
             Verdict::Flag if explained < Verdict::Flag => &FLAGGED,
             _ => return None,
         };
-        let message = self
-            .feedback
-            .as_deref()
-            .unwrap_or("the program gave no reason");
+        let message = match &self.feedback {
+            Some(feedback) => feedback.into(),
+            None => phrase!(
+                "the program gave no reason",
+                "le programme n'a pas donné de motif"
+            ),
+        };
         Some(Finding::new(rule, message))
     }
 }

@@ -25,11 +25,19 @@ const FAILED: Rule = Rule::error(
     "The program failed the work",
     "See the program's feedback.",
 )
+.french(
+    "Le programme a refusé le travail",
+    "Voyez la réponse du programme.",
+)
 .details("The program answered `fail` and gave no finding of severity `error`.");
 const FLAGGED: Rule = Rule::warning(
     "exec/flagged",
     "The program flagged the work",
     "See the program's feedback.",
+)
+.french(
+    "Le programme a émis une réserve",
+    "Voyez la réponse du programme.",
 )
 .details("The program answered `flag` and gave no finding of severity `warning`.");
 
