@@ -34,13 +34,17 @@ scenario(
   { device: { ...PHONE, locale: "fr-FR" } },
 );
 
-scenario("the chosen language outranks the browser's, and is remembered", async ({ page, open }) => {
-  await open();
-  await button(page, "Français").click();
-  await see(page, "Rien ne vous attend");
-  await page.reload();
-  await button(page, "Quitter").click();
-  await see(page, "Se connecter à gate");
-  await button(page, "English").click();
-  await see(page, "Sign in to gate");
-});
+scenario(
+  "the chosen language outranks the browser's, and is remembered",
+  async ({ page, open }) => {
+    await open();
+    await button(page, "Français").click();
+    await see(page, "Rien ne vous attend");
+    await page.reload();
+    await button(page, "Quitter").click();
+    await see(page, "Se connecter à gate");
+    await button(page, "English").click();
+    await see(page, "Sign in to gate");
+  },
+  { expected: /401/ },
+);

@@ -86,11 +86,10 @@ impl Engine {
         let outcome = &mut checked.outcome;
         outcome.tables = again.tables;
         outcome.pictures = again.pictures;
-        if recorded_in != lang {
-            outcome.findings = again.findings;
-            outcome.highlights = again.highlights;
-            outcome.feedback = again.feedback;
-        }
+        // Even in the recorded language: an older gate gave French readers English.
+        outcome.findings = again.findings;
+        outcome.highlights = again.highlights;
+        outcome.feedback = again.feedback;
         Ok(checked.into_report())
     }
 
