@@ -97,7 +97,6 @@ fn in_markdown(markdown: &str, text: &str) -> Vec<Criterion> {
 fn locate(mut criteria: Vec<Criterion>, text: &str) -> Vec<Criterion> {
     // The brief is searched once for each, and one with more is refused anyway.
     const MOST_LOCATED: usize = 2000;
-    const FEW_BYTES: usize = 12;
 
     let mut from = 0;
     for criterion in &mut criteria {
@@ -109,7 +108,10 @@ fn locate(mut criteria: Vec<Criterion>, text: &str) -> Vec<Criterion> {
             .split(['"', '\\'])
             .next()
             .unwrap_or_default();
-        let (few, _) = words.split_at(words.floor_char_boundary(FEW_BYTES));
+        let first_words = |count: usize| {
+            let end = words.match_indices(' ').nth(count - 1);
+            words.split_at(end.map_or(words.len(), |(end, _)| end)).0
+        };
         let find = |words: &str, from: usize| {
             let start = from + text.get(from..)?.find(words)?;
             Some(start..start + words.len())
@@ -117,7 +119,8 @@ fn locate(mut criteria: Vec<Criterion>, text: &str) -> Vec<Criterion> {
 
         let span = find(words, from)
             .or_else(|| find(words, 0))
-            .or_else(|| find(few, from))
+            .or_else(|| find(first_words(4), from))
+            .or_else(|| find(first_words(2), from))
             .unwrap_or(from..from);
         from = span.end;
         criterion.span = span;

@@ -241,6 +241,7 @@ fn named_group(heading: &str) -> Option<Group> {
     let id = match words.as_str() {
         "user story" | "us" => format!("US{number}"),
         known if GROUP_WORDS.contains(known) => number.to_owned(),
+        _ if !words.is_empty() && has_priority(rest) => format!("US{number}"),
         _ => return None,
     };
     let (_, title) = ids::separator(rest);
@@ -249,6 +250,16 @@ fn named_group(heading: &str) -> Option<Group> {
         id,
         title: title.trim().to_owned(),
     })
+}
+
+/// spec-kit ends a story's heading with `(Priority: P1)`, of which any translation keeps `P1`.
+fn has_priority(title: &str) -> bool {
+    let Some(open) = title.trim_end().strip_suffix([')', '）']) else {
+        return false;
+    };
+    let before = open.strip_suffix(|c: char| c.is_ascii_digit());
+    let label = before.and_then(|before| before.strip_suffix('P'));
+    label.is_some_and(|label| label.trim_end().ends_with([':', '：']))
 }
 
 /// `3. Loans`, or `REQ-3: Loans`.

@@ -236,6 +236,12 @@ A member brings seeds back.
 }
 
 #[test]
+fn a_translated_story_is_known_by_its_priority() {
+    let spec = "### Récit 2 - Prêt (Priorité : P1)\n**Scénarios** :\n1. Le stock baisse\n";
+    assert_read(spec, Format::SpecKit, &["US2.1@3 Le stock baisse"]);
+}
+
+#[test]
 fn kiro_numbers_criteria_under_their_requirement() {
     let requirements = "\
 # Requirements Document
