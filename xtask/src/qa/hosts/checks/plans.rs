@@ -4,7 +4,7 @@
 use std::{fs, net::TcpListener, thread, time::Instant};
 
 use anyhow::{Context, Result};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::check;
 use crate::{
@@ -39,7 +39,8 @@ pub fn run(scratch: &Scratch) {
     check(
         &AGENT,
         "a whole plan, while the embedder never answers",
-        "its user is asked: true, and told that decisions were not searched: true",
+        "its user is asked: true, and told that decisions were not searched: true; approved \
+         unasked: false",
         || stalled_embedder(scratch),
     );
 }
@@ -62,11 +63,12 @@ fn sent_back_then_asked(scratch: &Scratch) -> Result<String> {
 
     propose(&mut session, WHOLE_PLAN)?;
     let is_asked = await_screen(home, "proceed?")?;
-    let is_told = screen(home)?.contains("covers");
     let is_approved = session.has_result();
 
     session.press_enter()?;
     session.result()?;
+    // The agent shows a hook's message only once its question is answered.
+    let is_told = await_screen(home, "covers")?;
     let is_shown_again = mentions(&mut session)? > mentions_before;
 
     Ok(format!(
@@ -84,9 +86,13 @@ fn stalled_embedder(scratch: &Scratch) -> Result<String> {
     let mut session = Session::new(home);
     propose(&mut session, WHOLE_PLAN)?;
     let is_asked = await_screen(home, "proceed?")?;
-    let is_told = screen(home)?.contains("searched");
+    let is_approved = session.has_result();
+
+    session.press_enter()?;
+    let is_told = await_screen(home, "searched")?;
     Ok(format!(
-        "its user is asked: {is_asked}, and told that decisions were not searched: {is_told}"
+        "its user is asked: {is_asked}, and told that decisions were not searched: {is_told}; \
+         approved unasked: {is_approved}"
     ))
 }
 
@@ -107,19 +113,33 @@ fn set_embedder(home: &Home, url: &str) -> Result<()> {
     home.write("~/.config/gate/gate.toml", settings)
 }
 
-/// Gives every text the same vector. Returns its URL.
+/// Returns its URL.
 fn start_embedder() -> Result<String> {
     let server = Server::start()?;
     let url = server.url.clone();
     thread::spawn(move || {
         while let Some(request) = server.next(TIMEOUT) {
-            let texts = items(&request.body, "/input").count().max(1);
-            let vector = |index| json!({"index": index, "embedding": [0.6, 0.8]});
-            let data: Vec<Value> = (0..texts).map(vector).collect();
+            let mut data = Vec::new();
+            for (index, text) in items(&request.body, "/input").enumerate() {
+                let embedding = word_counts(text.as_str().unwrap_or_default());
+                data.push(json!({"index": index, "embedding": embedding}));
+            }
             request.respond_json(&json!({"data": data})).ok();
         }
     });
     Ok(url)
+}
+
+/// Enough of an embedding for texts with no word in common to differ.
+fn word_counts(text: &str) -> Vec<u32> {
+    let mut counts = vec![0; 512];
+    for word in text.split_whitespace() {
+        let place = word.bytes().map(usize::from).sum::<usize>() % counts.len();
+        if let Some(count) = counts.get_mut(place) {
+            *count += 1;
+        }
+    }
+    counts
 }
 
 /// As the model does: writes the plan in the file that the agent names, then asks to leave plan
@@ -147,14 +167,10 @@ fn propose(session: &mut Session, plan: &str) -> Result<()> {
 fn await_screen(home: &Home, word: &str) -> Result<bool> {
     let deadline = Instant::now() + TIMEOUT;
     while Instant::now() < deadline {
-        if screen(home)?.contains(word) {
+        if String::from_utf8_lossy(&fs::read(home.agent_log())?).contains(word) {
             return Ok(true);
         }
         thread::sleep(POLL);
     }
     Ok(false)
-}
-
-fn screen(home: &Home) -> Result<String> {
-    Ok(String::from_utf8_lossy(&fs::read(home.agent_log())?).into_owned())
 }
