@@ -56,27 +56,67 @@ fn amounts_may_shift(layout: &Layout, delimiter: char) -> bool {
     delimiter == ',' || (0..last_amount).any(is_free_text)
 }
 
-/// CSV has no end mark. A cut shows as a last transaction that has fewer cells than any other.
-pub fn check_end(rows: &[Row], statement: &Statement) -> Result<(), Fault> {
+/// CSV has no end mark. A cut shows as a last transaction that has fewer cells than any other, or
+/// whose last figure lacks the decimals that all others have. A closing quote ends a cell for sure.
+pub fn check_end(rows: &[Row], statement: &Statement, ends_with_quote: bool) -> Result<(), Fault> {
     let is_transaction = |row: &Row| {
         statement
             .transactions
             .binary_search_by_key(&Some(row.line), |transaction| transaction.line)
             .is_ok()
     };
-    let Some((last, before)) = rows.split_last() else {
+    let Some((last, before)) = rows.split_last().filter(|(last, _)| is_transaction(last)) else {
         return Ok(());
     };
+    let others = Vec::from_iter(before.iter().filter(|row| is_transaction(row)));
+    let line = last.line;
 
-    let widths = before
-        .iter()
-        .filter(|row| is_transaction(row))
-        .map(|row| row.cells.len());
-    if is_transaction(last) && widths.min().is_some_and(|least| last.cells.len() < least) {
+    let least_width = others.iter().map(|row| row.cells.len()).min();
+    if least_width.is_some_and(|least| last.cells.len() < least) {
+        let cause = format!("the row at line {line} stops early");
+        return Err(Fault::Truncated(cause));
+    }
+    if !ends_with_quote && ends_within_figure(last, &others) {
         return Err(Fault::Truncated(format!(
-            "the row at line {} stops early",
-            last.line
+            "line {line} has no line break, and its last figure lacks the other rows' decimals"
         )));
     }
     Ok(())
+}
+
+/// `-12`, `-12,5` and `-1.200` do, under `-10,00`.
+fn ends_within_figure(last: &Row, others: &[&Row]) -> bool {
+    let Some((figure, cells_before)) = last.cells.split_last() else {
+        return false;
+    };
+    if !is_figure(figure) {
+        return false;
+    }
+
+    let figures_in = |column: usize| {
+        let cells = others.iter().filter_map(|row| row.cells.get(column));
+        Vec::from_iter(cells.filter(|text| !text.is_empty()))
+    };
+    let column = cells_before.len();
+    let mut above = figures_in(column);
+    if above.is_empty() {
+        // The first credit is compared with the debits beside it.
+        above = figures_in(column.saturating_sub(1));
+    }
+
+    let Some(usual @ (2 | 3)) = above.first().map(|text| decimals(text)) else {
+        return false;
+    };
+    decimals(figure) != usual && above.iter().all(|text| decimals(text) == usual)
+}
+
+fn is_figure(text: &str) -> bool {
+    text.ends_with(|c: char| c.is_ascii_digit() || matches!(c, ',' | '.'))
+        && text.chars().filter(|c| c.is_alphabetic()).count() <= 3
+}
+
+/// How many digits follow the last point or comma.
+fn decimals(figure: &str) -> usize {
+    let (_, after) = figure.rsplit_once([',', '.']).unwrap_or_default();
+    after.chars().take_while(char::is_ascii_digit).count()
 }

@@ -77,7 +77,7 @@ fn read_delimited(text: &str, delimiter: u8, order: Option<DayOrder>) -> Result<
     fees::add_transactions(&mut statement, beside);
 
     if !text.ends_with(['\n', '\r']) {
-        damage::check_end(&rows, &statement)?;
+        damage::check_end(&rows, &statement, text.ends_with('"'))?;
     }
     Ok(statement)
 }

@@ -30,6 +30,27 @@ fn a_cut_file_never_gives_fewer_transactions() {
 }
 
 #[test]
+fn a_csv_cut_within_its_last_figure_is_refused() {
+    for start in [
+        "Date;Libellé;Montant\n25/02/2026;VIR A;-10,00\n26/02/2026;VIR B;",
+        "Date;Libellé;Débit;Crédit\n25/02/2026;VIR A;10,00;\n26/02/2026;VIR B;;",
+    ] {
+        for cut in ["12", "1200,5"] {
+            assert!(
+                error(format!("{start}{cut}")).contains("cut short"),
+                "{cut}"
+            );
+        }
+        for whole in ["1200,50", "12\n", "\"12\""] {
+            assert_eq!(statement(format!("{start}{whole}")).transactions.len(), 2);
+        }
+    }
+
+    let trimmed = "Date;Libellé;Montant\n24/02/2026;A;-9,25\n25/02/2026;B;-10\n26/02/2026;C;-12";
+    assert_eq!(statement(trimmed).transactions.len(), 3);
+}
+
+#[test]
 fn a_huge_statement_is_refused() {
     let mut file = vec![b'\n'; 65 << 20];
     file[..OFX.len()].copy_from_slice(OFX.as_bytes());
