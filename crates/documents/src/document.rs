@@ -78,6 +78,10 @@ pub struct Document {
     /// Which parts were left out, and why.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unread: Vec<String>,
+    /// Whether it is a web page with a script or a linked sheet. Neither is applied, and either may
+    /// change what a browser shows.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub may_look_different: bool,
     /// A mail's attachments, unread.
     #[serde(skip)]
     pub attachments: Vec<Attachment>,
@@ -150,6 +154,7 @@ impl Document {
             elements: Vec::new(),
             embedded_fault: None,
             unread: Vec::new(),
+            may_look_different: false,
             attachments: Vec::new(),
             shown_cells: BTreeMap::new(),
         }

@@ -68,6 +68,9 @@ pub(crate) struct Anchor {
     /// Whether it has its role only because nothing speaks against it.
     #[serde(skip)]
     pub is_unlabelled: bool,
+    /// Whether another value might as well have its role.
+    #[serde(skip)]
+    pub is_role_unconfirmed: bool,
 }
 
 /// A range of characters, which are Unicode code points counted from 0.
@@ -143,6 +146,7 @@ impl Anchor {
             corroborated: false,
             is_pending: false,
             is_unlabelled: false,
+            is_role_unconfirmed: false,
         }
     }
 

@@ -49,7 +49,18 @@ pub(crate) fn add(
 
         let mut anchors = results.found.iter().flatten();
         match &source.content {
-            Content::Document(document) => add_for_document(findings, &source.name, document),
+            Content::Document(document) => {
+                add_for_document(findings, &source.name, document);
+                if document.may_look_different
+                    && let Some(anchor) = anchors.find(|anchor| anchor.source == source.name)
+                {
+                    let message = phrase!(
+                        "values anchor in a page whose scripts or linked sheets were not applied",
+                        "des valeurs figurent dans une page dont les scripts ou les styles liés sont ignorés"
+                    );
+                    findings.push(Finding::new(&UNRENDERED, message).at(anchor.location()));
+                }
+            }
             Content::Statement(_) => {
                 if !source.is_fresh && anchors.any(|anchor| anchor.source == source.name) {
                     findings.push(not_fresh(&source.name, require_fresh));
@@ -116,6 +127,13 @@ fn add_for_claim(findings: &mut Findings, claim: &Claim, found: &Found) {
                     ),
                     Some(anchor),
                 );
+            }
+            if anchor.is_role_unconfirmed && !anchor.corroborated {
+                let predicate = phrase!(
+                    "is in the source, with no label that says what it is",
+                    "figure dans la pièce, sans libellé qui dise à quel titre"
+                );
+                add(&ROLE_UNCONFIRMED, predicate, Some(anchor));
             }
             if anchor.is_pending {
                 let predicate = phrase!(

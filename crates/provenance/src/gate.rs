@@ -78,7 +78,7 @@ impl Gate for ProvenanceGate {
 
     const ABOUT: About = About::new(
         "provenance",
-        6,
+        7,
         "Is each extracted value really in its source?",
         rules::ALL,
     )

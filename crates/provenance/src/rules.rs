@@ -118,6 +118,34 @@ pub(crate) const OCR: Rule = Rule::warning(
 )
 .details("OCR misreads digits and drops decimal commas, so this is weaker evidence.");
 
+pub(crate) const ROLE_UNCONFIRMED: Rule = Rule::warning(
+    "provenance/role-unconfirmed",
+    "The value is in the source, and nothing shows that it is this field",
+    "Compare it with the source, and see that no page is missing.",
+)
+.french(
+    "La valeur figure dans la pièce, et rien ne montre qu'elle est ce champ",
+    "Comparez-la avec la pièce, et vérifiez qu'il ne manque aucune page.",
+)
+.details(
+    "It has no label that is understood, no sum proves it, and the source has other amounts or \
+     dates that might be meant.",
+);
+
+pub(crate) const UNRENDERED: Rule = Rule::warning(
+    "provenance/unrendered",
+    "The anchor is in a web page that a browser may show differently",
+    "Compare it with the page in a browser, or print the page to a PDF and check that.",
+)
+.french(
+    "La valeur figure dans une page web qu'un navigateur peut afficher autrement",
+    "Comparez-la avec la page dans un navigateur, ou imprimez la page en PDF et contrôlez celui-ci.",
+)
+.details(
+    "The page has a script or a linked style sheet. Neither is applied, and either can hide or \
+     change text.",
+);
+
 pub(crate) const DAY_ORDER: Rule = Rule::error(
     "provenance/day-order",
     "The date can be read in two ways",
@@ -204,6 +232,8 @@ pub(crate) const ALL: &[Rule] = &[
     XML_UNCONFIRMED,
     HIDDEN_TEXT,
     OCR,
+    ROLE_UNCONFIRMED,
+    UNRENDERED,
     DAY_ORDER,
     DECIMAL_MARK,
     TOTALS_DIFFER,

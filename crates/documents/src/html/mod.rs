@@ -10,6 +10,8 @@ mod scene;
 mod style;
 mod tree;
 
+use scraper::ElementRef;
+
 use crate::{Document, DocumentError, Format, Page, budget::Budget};
 use css::Stylesheet;
 
@@ -26,5 +28,19 @@ pub(crate) fn read(markup: &str) -> Result<Document, DocumentError> {
 
     let mut document = Document::new(Format::Html, vec![Page::of_lines(lines)]);
     document.hidden = hidden;
+    document.may_look_different =
+        stylesheet.has_link || page.root_element().descendent_elements().any(runs_script);
     Ok(document)
+}
+
+/// Whether it runs code before any click. A `<script>` of JSON only holds data.
+fn runs_script(element: ElementRef) -> bool {
+    let element = element.value();
+    if element.name() == "script" {
+        let kind = element.attr("type").unwrap_or_default();
+        return !kind.trim().to_ascii_lowercase().ends_with("json");
+    }
+    element
+        .attrs()
+        .any(|(name, _)| name.starts_with("on") && name != "onclick")
 }

@@ -163,6 +163,7 @@ fn add_body(
         let body = html::read(&text)?;
         document.pages.extend(body.pages);
         document.hidden.extend(body.hidden);
+        document.may_look_different |= body.may_look_different;
     } else {
         typesetter.paragraph(&Text::new(&text, None))?;
         document.pages.push(typesetter.page());

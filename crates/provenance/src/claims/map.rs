@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::{RawClaim, invalid, read_json};
-use crate::role::Role;
+use crate::role::role_name;
 
 /// What a map says of one pointer.
 #[derive(Default, Deserialize)]
@@ -98,11 +98,11 @@ fn claim_at(pointer: &str, field: &Json, entry: &Entry) -> Result<RawClaim, serd
     // pointers, and so have no role.
     let field = pointer
         .strip_suffix("/value")
-        .filter(|rest| Role::named(rest).is_some());
+        .filter(|rest| role_name(rest).is_some());
     let field = field.unwrap_or(pointer);
     let (parent, last) = field.rsplit_once('/').unwrap_or_default();
     let is_in_list = field.split('/').any(is_index);
-    let keeps_pointer = is_in_list || Role::named(last) != Role::named(field);
+    let keeps_pointer = is_in_list || role_name(last) != role_name(field);
     let default_name = if keeps_pointer { field } else { last };
 
     claim.name = Some(entry.name.as_deref().unwrap_or(default_name).to_owned());

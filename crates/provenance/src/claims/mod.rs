@@ -14,7 +14,7 @@ use serde_json::Value as Json;
 use crate::{
     Source,
     drafts::DraftClaims,
-    role::Role,
+    role::{LooseRole, Role},
     value::{Kind, Value},
 };
 pub(crate) use formula::{Formula, Operation};
@@ -147,6 +147,12 @@ impl Claim {
             claim.alternatives.extend(value);
         }
         Ok(claim)
+    }
+
+    /// The `tax` of a row is that row's, and not the document's.
+    pub(crate) fn loose_role(&self) -> Option<LooseRole> {
+        let may_have_one = self.kind == Kind::Amount && !self.is_in_row;
+        may_have_one.then(|| LooseRole::named(&self.name)).flatten()
     }
 
     /// Its value, then the alternatives.

@@ -120,6 +120,11 @@ fn in_row(page: &PageText, amount: &Span) -> Option<&'static str> {
 
 /// As `Price (USD)` gives the amounts under it.
 fn in_heading(page: &PageText, amount: &Span) -> Option<&'static str> {
+    only(named_in(page, column_heading(page, amount)?))
+}
+
+/// The nearest cell above that has no figure.
+pub(super) fn column_heading(page: &PageText, amount: &Span) -> Option<Span> {
     let extent = page.extent(amount);
     let own = page.row(amount.start);
     for line in (own.saturating_sub(MOST_ROWS)..own).rev() {
@@ -132,7 +137,7 @@ fn in_heading(page: &PageText, amount: &Span) -> Option<&'static str> {
                 .iter()
                 .any(char::is_ascii_digit)
         {
-            return only(named_in(page, cell.span.clone()));
+            return Some(cell.span.clone());
         }
     }
     None

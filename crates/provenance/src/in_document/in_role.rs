@@ -1,15 +1,22 @@
 //! Of the places at which a value stands, those where it has its role.
 
 use gate_core::phrase;
-use gate_documents::Field;
+use gate_documents::{Element, Field};
+use gate_values::Amount;
 
-use super::DocumentSearch;
+use super::{DocumentSearch, currency::column_heading};
 use crate::{
     anchor::Anchor,
     page::{PageText, Place, Span},
-    role::{self, Role, WrongRole},
+    role::{self, LooseRole, Role, WrongRole},
     value::{Kind, Value},
 };
+
+/// How the path ends of an e-invoice's sum of its lines, in CII and in UBL.
+const SUMS_OF_LINES: [&str; 2] = [
+    "HeaderMonetarySummation/LineTotalAmount",
+    "LegalMonetaryTotal/LineExtensionAmount",
+];
 
 impl DocumentSearch<'_> {
     /// Whether the value is printed with that role.
@@ -63,6 +70,74 @@ impl DocumentSearch<'_> {
         };
         places.sort_by_key(|place| Some(place) != labelled.as_ref());
         Ok(labelled.is_some())
+    }
+
+    /// As [`Self::keep_in_role`], for an amount.
+    pub(super) fn keep_in_loose_role(
+        &self,
+        role: LooseRole,
+        amount: &Amount,
+        places: &mut Vec<Place>,
+    ) -> Result<bool, WrongRole> {
+        if self.document.format.is_xml() {
+            self.keep_in_loose_field(role, places)?;
+            return Ok(true);
+        }
+
+        // In a file of rows, each row has a `tax` of its own.
+        let is_in_own_column = |place: &Place| {
+            let page = self.pages.get(place.page);
+            let heading =
+                page.and_then(|page| Some(page.printed(column_heading(page, &place.span)?)));
+            heading.is_some_and(|heading| LooseRole::named(&heading) == Some(role))
+        };
+        if self.document.format.is_rows() && places.iter().any(is_in_own_column) {
+            places.retain(is_in_own_column);
+            return Ok(true);
+        }
+
+        let labelled = self.totals().check_loose(role, amount)?;
+        places.sort_by_key(|place| Some(place) != labelled.as_ref());
+        Ok(labelled.is_some())
+    }
+
+    fn keep_in_loose_field(
+        &self,
+        role: LooseRole,
+        places: &mut Vec<Place>,
+    ) -> Result<(), WrongRole> {
+        let is_own = |element: &Element| match role {
+            LooseRole::Subtotal => SUMS_OF_LINES.iter().any(|end| element.path.ends_with(end)),
+            LooseRole::Tax => false,
+            LooseRole::AmountDue => element.field == Some(Field::Payable),
+        };
+        let is_at_own = |place: &Place| self.element(place).is_some_and(is_own);
+
+        if places.iter().any(is_at_own) {
+            places.retain(is_at_own);
+            return Ok(());
+        }
+        if role == LooseRole::AmountDue && self.document.elements.iter().any(is_own) {
+            return Err(WrongRole {
+                why: phrase!(
+                    "another amount is payable",
+                    "c'est un autre montant qui est à payer"
+                ),
+                rival: None,
+            });
+        }
+        self.keep_in_field(role.usual(), places)
+    }
+
+    /// Whether the value has its role by more than the lack of an objection. `is_labelled` is what
+    /// [`Self::keep_in_role`] returned.
+    pub(super) fn confirms(&self, role: Role, value: &Value, is_labelled: bool) -> bool {
+        match value {
+            _ if self.document.format.is_xml() => true,
+            Value::Amount(amount, _) => self.totals().confirms(role, amount),
+            Value::Date(date) => is_labelled || self.dates().is_alone(role, *date),
+            _ => true,
+        }
     }
 
     fn keep_code_in_role(

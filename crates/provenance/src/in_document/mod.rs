@@ -114,10 +114,17 @@ impl<'a> DocumentSearch<'a> {
         let unanchored = |why: Phrase| Miss::new(&UNANCHORED, why, Some(self.anchor(&first)));
 
         let mut is_labelled = true;
+        let mut is_confirmed = true;
         if let Some(role) = claim.role {
             is_labelled = self
                 .keep_in_role(role, value, &mut places)
-                .map_err(|wrong| self.misplaced(role, wrong, &first))?;
+                .map_err(|wrong| self.misplaced(role.description(), wrong, &first))?;
+            is_confirmed = self.confirms(role, value, is_labelled);
+        } else if let (Some(role), Value::Amount(amount, _)) = (claim.loose_role(), value) {
+            is_labelled = self
+                .keep_in_loose_role(role, amount, &mut places)
+                .map_err(|wrong| self.misplaced(role.description(), wrong, &first))?;
+            is_confirmed = is_labelled || self.confirms(role.usual(), value, is_labelled);
         }
 
         if let Some(page) = claim.page {
@@ -172,18 +179,14 @@ impl<'a> DocumentSearch<'a> {
         }
         Ok(Anchor {
             is_unlabelled: !is_labelled,
+            is_role_unconfirmed: !is_confirmed,
             currency: claim.is_operand.then(|| self.currency_at(best)).flatten(),
             ..self.anchor(best)
         })
     }
 
-    fn misplaced(&self, role: Role, wrong: WrongRole, seen: &Place) -> Box<Miss> {
-        let why = phrase!(
-            "is not {}: {}",
-            "n'est pas {:#} : {:#}",
-            role.description(),
-            wrong.why
-        );
+    fn misplaced(&self, role: gate_core::Text, wrong: WrongRole, seen: &Place) -> Box<Miss> {
+        let why = phrase!("is not {}: {}", "n'est pas {:#} : {:#}", role, wrong.why);
         let mut miss = Miss::new(&MISPLACED, why, Some(self.anchor(seen)));
         if let Some(rival) = &wrong.rival {
             miss.candidates.push(self.anchor(rival));

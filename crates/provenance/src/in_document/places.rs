@@ -1,17 +1,22 @@
 //! Every place at which a value stands whole, whatever its role.
 
 use gate_documents::{Field, Format};
-use gate_values::{Amount, currency};
+use gate_values::{Amount, WordList, currency};
 
-use super::{DocumentSearch, currency::named_by};
+use super::{
+    DocumentSearch,
+    currency::{column_heading, named_by},
+};
 use crate::{
-    page::{self, PageText, Place, PrintedAmount},
+    page::{self, PageText, Place, PrintedAmount, Span},
     role,
     value::{Kind, Value},
 };
 
 /// How many words before an amount may name its currency.
 const CURRENCY_WORDS: usize = 8;
+
+static MONEY_COLUMNS: WordList = WordList::new(include_str!("../../data/money-columns.txt"));
 
 impl<'a> DocumentSearch<'a> {
     pub(super) fn places(&self, value: &Value) -> Vec<Place> {
@@ -32,6 +37,15 @@ impl<'a> DocumentSearch<'a> {
 
     pub(crate) fn holds(&self, value: &Value) -> bool {
         !self.places(value).is_empty()
+    }
+
+    /// Where the document's title would be. An e-invoice has none.
+    pub(crate) fn first_page(&self) -> Option<&'a PageText<'a>> {
+        // A mail's first page is its subject.
+        let index = usize::from(self.document.format == Format::Mail);
+        self.pages
+            .get(index)
+            .filter(|_| !self.document.format.is_xml())
     }
 
     /// The page and the row of each place.
@@ -126,6 +140,7 @@ impl<'a> DocumentSearch<'a> {
         printed.is_money
             || !self.has_money
             || page.is_some_and(|page| role::is_labelled_amount(page, &place.span))
+            || page.is_some_and(|page| is_in_money_column(page, &place.span))
     }
 
     /// Beside the amount, on its XML element, or in its label, as in `Total (USD): 120.00`.
@@ -157,4 +172,25 @@ impl<'a> DocumentSearch<'a> {
         }
         currencies.first().copied()
     }
+}
+
+/// Whether it fills a cell under a heading such as `Amount (EUR)`, or beside a key such as
+/// `unit_price`.
+fn is_in_money_column(page: &PageText, figure: &Span) -> bool {
+    let row = page.row(figure.start);
+    let is_in_table = page.line(row).is_some_and(|line| line.row.is_some());
+    let cells = Vec::from_iter(page.cells(row));
+    if !is_in_table || !cells.contains(figure) {
+        return false;
+    }
+
+    let names_money = |name: Span| {
+        let words = page.folded(name).rsplit(|letter| !letter.is_alphabetic());
+        words
+            .filter(|word| !word.is_empty())
+            .find(|word| currency::named_by_letters(word).is_none())
+            .is_some_and(|word| MONEY_COLUMNS.contains(&String::from_iter(word)))
+    };
+    matches!(cells.as_slice(), [key, _] if names_money(key.clone()))
+        || column_heading(page, figure).is_some_and(names_money)
 }

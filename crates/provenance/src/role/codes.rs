@@ -98,14 +98,16 @@ pub(crate) fn why_other_role(
     })
 }
 
-/// "Customer invoice" is an invoice, and "Invoice for order" an order. "Ref." is neither.
+/// "Customer invoice" and "VAT invoice" are invoices, and "Invoice for order" is an order. "Ref." is
+/// neither.
 fn is_other_number(cues: Cues) -> Option<bool> {
     if cues.has(Cue::OtherInvoice) {
         Some(true)
     } else if cues.has(Cue::OtherReference) {
-        let is_customer_invoice =
-            cues.has(Cue::Invoice) && cues.has(Cue::Buyer) && !cues.has(Cue::OtherDate);
-        Some(!is_customer_invoice)
+        let is_invoice = cues.has(Cue::Invoice)
+            && cues.has_any(&[Cue::Buyer, Cue::Tax])
+            && !cues.has(Cue::OtherDate);
+        Some(!is_invoice)
     } else {
         cues.has(Cue::Invoice).then_some(false)
     }

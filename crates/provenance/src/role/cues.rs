@@ -1,4 +1,5 @@
-//! The cue words of labels, in English, French, German, Dutch, Spanish and Italian.
+//! The cue words of labels, in English, French, German, Dutch, Spanish and Italian. Those of
+//! totals and dates are in several more languages.
 //!
 //! Each cue has a file under `data/cues`. An entry is folded, and matches whole words; a `*` at
 //! either end lets the word go on. `*summe` matches `Endsumme`, and `total*` matches `Totale`.

@@ -139,6 +139,12 @@ impl<'a> Dates<'a> {
             .map(|own| (own.place(), own.printed))
     }
 
+    /// Whether the document prints no other date that could have the role.
+    pub(crate) fn is_alone(&self, role: Role, date: Date) -> bool {
+        let mut all = self.occurrences.iter();
+        all.all(|own| own.printed.may_be(date) || own.weight(role) == Some(0))
+    }
+
     /// Where the date best stands in this role. `None` if no label speaks for it, and nothing
     /// against it.
     pub(crate) fn check(&self, role: Role, date: Date) -> Result<Option<Place>, WrongRole> {

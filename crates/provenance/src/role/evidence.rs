@@ -7,6 +7,7 @@ use gate_values::Amount;
 use super::{
     CLEAR, FAINT, LIKELY, Role, Weight,
     amounts::{Meaning, is_labelled_amount, label_of, names_item},
+    cues::Cues,
     label::{Label, Side},
 };
 use crate::page::{self, PageText, Place};
@@ -49,6 +50,11 @@ impl Entry {
     pub(super) fn meaning(&self) -> Option<Meaning> {
         let label = self.label.as_ref()?;
         (label.side != Side::Column).then_some(label.meaning)
+    }
+
+    pub(super) fn cues(&self, pages: &[PageText]) -> Option<Cues> {
+        let span = self.label.as_ref()?.span.clone();
+        Some(Cues::of(pages.get(self.place.page)?.folded(span)))
     }
 }
 

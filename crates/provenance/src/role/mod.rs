@@ -8,6 +8,7 @@ mod dates;
 mod evidence;
 mod heading;
 mod label;
+mod loose;
 mod names;
 mod sums;
 mod till;
@@ -25,6 +26,8 @@ pub(crate) use codes::{
     is_called_instalment, is_called_invoice, is_called_invoice_number, why_other_role,
 };
 pub(crate) use dates::Dates;
+pub(crate) use loose::LooseRole;
+pub(crate) use names::role_name;
 pub(crate) use totals::Totals;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

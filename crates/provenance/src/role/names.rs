@@ -2,7 +2,7 @@
 
 use gate_values::WordList;
 
-use super::Role;
+use super::{LooseRole, Role};
 
 static ROLE_NAMES: WordList = WordList::new(include_str!("../../data/role-names.txt"));
 static DOCUMENT_NAMES: WordList = WordList::new(include_str!("../../data/document-names.txt"));
@@ -11,28 +11,7 @@ impl Role {
     /// `total`, `grandTotal` and `invoice.total` name the total, and `/seller/vat_id` the seller's
     /// VAT id. `lines.0.total` and `shipping.total` are about a part, and have no role.
     pub(crate) fn named(name: &str) -> Option<Self> {
-        let mut rest = name.trim_start_matches('/');
-        loop {
-            if let Some(role) = Self::listed_as(rest) {
-                return Some(role);
-            }
-
-            let (parent, child) = rest.split_once(['.', '/'])?;
-            if !DOCUMENT_NAMES.contains(&String::from_iter(letters(parent))) {
-                return None;
-            }
-            rest = child;
-        }
-    }
-
-    fn listed_as(name: &str) -> Option<Self> {
-        let lists_name = |line: &&str| {
-            let mut listed = line.split(' ');
-            listed.any(|listed| letters(listed).eq(letters(name)))
-        };
-        let (own_name, _) = ROLE_NAMES.iter().find(lists_name)?.split_once(':')?;
-
-        match own_name {
+        match role_name(name)? {
             "total" => Some(Self::Total),
             "net_total" => Some(Self::Net),
             "vat_total" => Some(Self::Vat),
@@ -44,6 +23,42 @@ impl Role {
             _ => None,
         }
     }
+}
+
+impl LooseRole {
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        match role_name(name)? {
+            "subtotal" => Some(Self::Subtotal),
+            "tax" => Some(Self::Tax),
+            "amount_due" => Some(Self::AmountDue),
+            _ => None,
+        }
+    }
+}
+
+/// The role's own name, loose or not: `invoice.grandTotal` gives `total`.
+pub(crate) fn role_name(name: &str) -> Option<&'static str> {
+    let mut rest = name.trim_start_matches('/');
+    loop {
+        if let Some(own_name) = listed_as(rest) {
+            return Some(own_name);
+        }
+
+        let (parent, child) = rest.split_once(['.', '/'])?;
+        if !DOCUMENT_NAMES.contains(&String::from_iter(letters(parent))) {
+            return None;
+        }
+        rest = child;
+    }
+}
+
+fn listed_as(name: &str) -> Option<&'static str> {
+    let lists_name = |line: &&str| {
+        let mut listed = line.split(' ');
+        listed.any(|listed| letters(listed).eq(letters(name)))
+    };
+    let (own_name, _) = ROLE_NAMES.iter().find(lists_name)?.split_once(':')?;
+    Some(own_name)
 }
 
 /// `net_total`, `netTotal` and `Net total` all give `nettotal`.
@@ -61,9 +76,10 @@ mod tests {
     fn every_listed_name_has_the_role_of_its_line() {
         for line in ROLE_NAMES.iter() {
             let (own_name, others) = line.split_once(": ").unwrap();
-            let role = Role::named(own_name).unwrap();
+            let roles = |name| (Role::named(name), LooseRole::named(name));
+            assert_ne!(roles(own_name), (None, None), "{own_name}");
             for name in others.split(' ') {
-                assert_eq!(Role::named(name), Some(role), "{name}");
+                assert_eq!(roles(name), roles(own_name), "{name}");
             }
         }
     }

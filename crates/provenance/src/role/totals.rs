@@ -6,7 +6,7 @@ use gate_values::Amount;
 use super::{
     CLEAR, FAINT, LIKELY, POSSIBLE, Role, Weight, WrongRole,
     cues::{Cue, Cues},
-    evidence::{self, Amounts, Evidence},
+    evidence::{self, Amounts, Entry, Evidence},
     is_labelled_message,
     sums::{self, Sum},
     till::{Till, totals_around_tip},
@@ -17,7 +17,8 @@ use crate::page::{PageText, Place};
 const ADDS_UP: Weight = 3;
 
 pub(crate) struct Totals<'a> {
-    pages: &'a [PageText<'a>],
+    pub(super) pages: &'a [PageText<'a>],
+    pub(super) entries: Vec<Entry>,
     amounts: Amounts,
     /// Best first.
     sums: Vec<Sum>,
@@ -69,6 +70,7 @@ impl<'a> Totals<'a> {
         Self {
             is_exempt: !has_vat && says_exempt(&amounts, pages),
             pages,
+            entries,
             amounts,
             sums,
             till_totals,
@@ -95,6 +97,18 @@ impl<'a> Totals<'a> {
             _ => None,
         };
         Err(WrongRole { why, rival })
+    }
+
+    /// Whether a label of its own or the arithmetic gives it the role, or no other amount could
+    /// have it. `Paid 20` confirms no total.
+    pub(crate) fn confirms(&self, role: Role, amount: &Amount) -> bool {
+        let amount = amount.abs();
+        let is_alone = self
+            .amounts
+            .keys()
+            .all(|own| *own == amount || own.is_zero());
+        let evidence = self.amounts.get(&amount);
+        is_alone || evidence.is_some_and(|own| self.score(role, &amount, own) > FAINT)
     }
 
     /// Where the amount that best has this role stands, if a label says so.
@@ -147,6 +161,20 @@ impl<'a> Totals<'a> {
             return Some(phrase!(
                 "the source shows no VAT",
                 "la pièce ne porte pas de TVA"
+            ));
+        }
+        // 60 as the VAT, in `Chair 60,00  Tax 9,00  Total 109,00`
+        if role == Role::Vat && score == 0 && self.has_vat {
+            return Some(phrase!(
+                "it has no label, and another amount is labelled as a tax",
+                "il est sans libellé, et un autre montant est libellé comme une taxe"
+            ));
+        }
+        // 150 as the total, in `Desk 750,00  Chair 150,00`
+        if role != Role::Vat && score == 0 && self.has_larger_item(amount) {
+            return Some(phrase!(
+                "no label says so, and a larger amount is printed",
+                "aucun libellé ne le dit, et la pièce porte un montant plus élevé"
             ));
         }
         if role == Role::Total && score < CLEAR && is_left_after_payment(&self.amounts, amount) {
@@ -230,6 +258,15 @@ impl<'a> Totals<'a> {
         let mut larger = self.amounts.range(amount..);
         score <= FAINT
             && larger.any(|(other, evidence)| self.score(role, other, evidence) >= enough)
+    }
+
+    /// Whether a larger amount stands with no label. That may be the cash that was handed over, if
+    /// the change is printed too.
+    fn has_larger_item(&self, amount: &Amount) -> bool {
+        self.amounts.range(amount..).any(|(other, evidence)| {
+            let change = other.clone() - amount;
+            evidence.is_unlabelled && !change.is_zero() && !self.amounts.contains_key(&change)
+        })
     }
 
     fn has_total_without_vat(&self) -> bool {

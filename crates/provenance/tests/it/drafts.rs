@@ -112,6 +112,30 @@ fn a_credit_note_and_an_invoice_do_not_pass_for_each_other() {
     assert!(passes("Facture n°", "90,00", "90.00"));
     assert!(passes("Facture n°", "-90,00", credit));
     assert!(!passes("Facture n°", "90,00", credit));
+
+    for title in [
+        "AVOIR\n\nN°",
+        "Credit Note\nInvoice no.",
+        "A V O I R      N°",
+    ] {
+        assert!(passes(title, "90,00", credit), "{title}");
+        assert!(!passes(title, "90,00", "90.00"), "{title}");
+    }
+    for title in [
+        "DEVIS\n\nN°",
+        "Pro-forma invoice\nInvoice no.",
+        "Lieferschein\nNr.",
+    ] {
+        assert!(!passes(title, "90,00", "90.00"), "{title}");
+        assert!(!passes(title, "90,00", credit), "{title}");
+    }
+    for title in [
+        "FACTURE\nDevis\nD-3\n\nFacture n°",
+        "Quote:\nQ-3\n\nInvoice no.",
+    ] {
+        assert!(passes(title, "90,00", "90.00"), "{title}");
+    }
+    assert!(!passes("FACTURE\n\nN°", "90,00", credit));
 }
 
 #[test]

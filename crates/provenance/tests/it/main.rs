@@ -3,12 +3,14 @@
 
 mod bank;
 mod claims;
+mod confidence;
 mod decoding;
 mod derived;
 mod drafts;
 #[cfg(feature = "pdf")]
 mod embedded;
 mod generated;
+mod languages;
 mod mutated;
 mod readings;
 mod roles;

@@ -54,7 +54,7 @@ pub(in crate::html) struct Stylesheet {
     layers: HashMap<String, usize>,
     pub(super) has_quirks: bool,
     pub(super) is_too_deep: bool,
-    has_link: bool,
+    pub has_link: bool,
     /// Whether the page holds a sheet in a form that is not read, such as a `data:` address.
     pub has_unread_part: bool,
 }

@@ -3,7 +3,7 @@
 use gate_values::{WordList, currency};
 
 use super::{
-    Unit, currencies,
+    LONGEST_LABEL, Unit, currencies,
     scales::{self, Scale},
 };
 use crate::page::{
@@ -66,6 +66,9 @@ pub(super) fn prefix(page: &PageText, before: &[Token], figures: usize, earliest
                 }
                 prefix.dash = Some(dash(page, token, prefix.start));
             }
+            Class::Mark('△' | '▲') if is_japanese_minus(page, token, prefix.start) => {
+                prefix.dash = Some(Dash::Minus);
+            }
             _ if prefix.currency.is_none() && currency_of(page, token).is_some() => {
                 prefix.currency = currency_of(page, token);
             }
@@ -90,6 +93,13 @@ pub(super) fn prefix(page: &PageText, before: &[Token], figures: usize, earliest
         prefix.start = token.start;
     }
     prefix
+}
+
+/// `営業利益 △120` is a loss. In English, `▲120` is a rise.
+fn is_japanese_minus(page: &PageText, mark: &Token, amount_start: usize) -> bool {
+    let line = page.row_span(page.row(mark.start));
+    let label = page.folded(line.start..mark.start.min(line.start + LONGEST_LABEL));
+    mark.end == amount_start && label.iter().copied().any(letters::is_unspaced)
 }
 
 /// The dash of `FA-120` or `100-120` joins a reference or a range. That of `EUR-120` does not.
@@ -143,7 +153,16 @@ pub(super) fn complete(
         return Some(amount);
     }
 
-    if scales::is_doubtful(page, &amount) || amount.is_before_fraction(page) {
+    if amount.follows_percent_sign(page) {
+        amount.unit = Some(Unit::Percent);
+        amount.span.start -= 1;
+        return Some(amount);
+    }
+
+    if scales::is_doubtful(page, &amount)
+        || amount.is_before_fraction(page)
+        || amount.is_before_power(page)
+    {
         return None;
     }
 
@@ -187,6 +206,24 @@ fn unit_after(page: &PageText, figures_end: usize) -> Option<(Unit, usize)> {
 }
 
 impl Affixed {
+    /// As Turkish writes a rate: `KDV %20`. The sign of `5 %20` is the first number's.
+    fn follows_percent_sign(&self, page: &PageText) -> bool {
+        let Span { start, end } = self.span;
+        page.before(start, 1) == '%'
+            && matches!(page.before(start, 2), ' ' | '\t' | '\n' | '(')
+            && !page.before(start, 3).is_ascii_digit()
+            && page.at(start).is_ascii_digit()
+            && !page.at(end).is_alphanumeric()
+    }
+
+    /// Neither the 3 nor the 10 of `3 × 10^6` is the number.
+    fn is_before_power(&self, page: &PageText) -> bool {
+        let sign = page.after_space(self.span.end);
+        let is_factor = matches!(page.at(sign), '×' | 'x' | '*')
+            && page.following(page.after_space(sign + 1), 3) == ['1', '0', '^'];
+        is_factor || matches!(page.following(self.span.end, 2), ['^', '-' | '0'..='9'])
+    }
+
     /// The 2 of `2 3/4` is not the whole number.
     fn is_before_fraction(&self, page: &PageText) -> bool {
         let end = self.span.end;
@@ -197,7 +234,7 @@ impl Affixed {
         has_fraction && !self.figures.contains([',', '.']) && !page.is_joined_right(end + 4)
     }
 
-    /// `120,-` and `120/-` are whole amounts, and `120,00-` a negative one.
+    /// `120,-`, `120/-` and `¥1,200-` are whole amounts, and `120,00-` a negative one.
     fn take_dash(&mut self, page: &PageText) {
         let end = self.span.end;
         match (page.at(end), page.at(end + 1)) {
@@ -206,6 +243,9 @@ impl Affixed {
             (',' | '.' | '/', '-') => {
                 self.span.end += 2;
                 self.has_dash_for_cents = true;
+            }
+            ('-', next) if self.currency == Some("¥") && !next.is_alphanumeric() => {
+                self.span.end += 1;
             }
             ('-', next)
                 if !next.is_alphanumeric() && next != '-' && self.figures.contains([',', '.']) =>

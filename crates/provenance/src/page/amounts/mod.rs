@@ -181,9 +181,10 @@ pub(super) fn scan(page: &PageText, tokens: &[Token]) -> (Vec<PrintedAmount>, Ve
         let last_end = amounts.last().map_or(0, |last| last.span.end);
         let prefix = affixes::prefix(page, before, start, last_end);
 
-        // `FA-120` and `#120` are references. Their figures are passed over all the same.
-        let stands_alone =
-            !page.is_joined_left(prefix.start) && page.before(prefix.start, 1) != '#';
+        // `FA-120` and `#120` are references, and the 6 of `10^6` is an exponent. Their figures are
+        // passed over all the same.
+        let stands_alone = !page.is_joined_left(prefix.start)
+            && !matches!(page.before(prefix.start, 1), '#' | '^');
         // The second price of `$10-$20` has a sign of its own.
         let ends_range =
             prefix.start == last_end + 1 && prefix.start < start && !amounts.is_empty();

@@ -29,6 +29,7 @@ pub(super) fn read_together(page: &PageText, amounts: Vec<PrintedAmount>) -> Vec
             };
             last.span.end = next.span.end;
             last.currency = next.currency.or(last.currency);
+            last.is_money |= next.is_money;
             last.scale = next.scale;
             continue;
         }

@@ -46,9 +46,14 @@ pub(super) fn after(page: &PageText, amount: &Affixed) -> Option<(Scale, usize)>
     Some((scale, end))
 }
 
-/// `$5 mil` is five thousand in Mexico, and five million in Texas.
+/// `$5 mil` is five thousand in Mexico, and five million in Texas. So is `5 mil. Kč` in Prague.
 pub(super) fn is_doubtful(page: &PageText, amount: &Affixed) -> bool {
     let start = page.after_space(amount.span.end);
+    let abbreviation_end = page.end_of("mil.", start);
+    if abbreviation_end.is_some_and(|end| currencies::after(page, end, false).is_some()) {
+        return true;
+    }
+
     let mut words = ["mil", "mill", "bil", "tril", "grand"].into_iter();
     matches!(amount.currency, Some("$" | "USD" | "GBP"))
         && !page.is_capital(start)
@@ -66,8 +71,31 @@ fn word_after(page: &PageText, end: usize) -> Option<(Scale, usize)> {
     }
 
     let mut words = WORDS.iter().filter(|(word, _)| word.starts_with(first));
-    let (scale, end) = words.find_map(|(word, scale)| Some((*scale, page.end_of(word, start)?)))?;
-    (scale.power > 0).then_some((scale, end))
+    let (scale, end) =
+        words.find_map(|(word, scale)| Some((*scale, end_of(page, word, start)?)))?;
+    let is_article = first == '조' && !goes_on_as_korean_sum(page, end);
+    (scale.power > 0 && !is_article).then_some((scale, end))
+}
+
+/// Where a listed word ends. `miljon*` takes in `miljoner`.
+fn end_of(page: &PageText, word: &str, start: usize) -> Option<usize> {
+    let Some(stem) = word.strip_suffix('*') else {
+        return page.end_of(word, start);
+    };
+    let has_stem = (start..)
+        .zip(stem.chars())
+        .all(|(at, own)| page.at(at) == own);
+    if !has_stem {
+        return None;
+    }
+    (start..page.len()).find(|at| !page.at(*at).is_alphabetic())
+}
+
+/// `3조 원` and `3조 2천억` are trillions. `3조` alone may be an article of a contract.
+fn goes_on_as_korean_sum(page: &PageText, end: usize) -> bool {
+    let mut letters = (end..end + 8).map(|at| page.at(at));
+    let next = letters.find(|letter| !matches!(letter, ' ' | ',' | '0'..='9'));
+    matches!(next, Some('원' | '억' | '천' | '백'))
 }
 
 /// `40k`, `$3.4m` and `12 M€` have a scale. `5 m` is a length, and the letter that ends `$4.99 T`
