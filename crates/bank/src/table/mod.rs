@@ -50,7 +50,14 @@ struct Beside {
 
 /// The delimiter under which the text is a statement.
 pub fn delimiter(head: &str) -> Option<u8> {
-    table::delimiters(head).into_iter().find(|delimiter| {
+    // A CSV reader is slow to build, and ranking the delimiters builds one for each.
+    let is_present = |delimiter: &u8| head.as_bytes().contains(delimiter);
+    let mut delimiters = Vec::from_iter(b"\t;|,".iter().copied().filter(is_present));
+    if delimiters.len() > 1 {
+        delimiters = Vec::from_iter(table::delimiters(head).into_iter().filter(is_present));
+    }
+
+    delimiters.into_iter().find(|delimiter| {
         let rows = table::rows(head, *delimiter).take(2 * MOST_TITLES);
         let rows: Vec<_> = rows.map_while(Result::ok).collect();
         is_statement(&rows)
