@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{deferral, outline::Passage};
+use super::{deferral, outline::Passage, refusal};
 use crate::{
     cite::Citation,
     coverage::{Deferred, Written},
@@ -22,23 +22,49 @@ pub(super) struct Cited<'a> {
 impl Cited<'_> {
     /// Whether it says anything but ids, from this byte on.
     pub(super) fn has_words_from(&self, start: usize) -> bool {
+        self.any_words_from(start, |words| words.contains(char::is_alphabetic))
+    }
+
+    /// Whether it says what is to be done, which `Covers AC-1, AC-2` does not.
+    pub(super) fn names_work(&self) -> bool {
+        self.any_words_from(0, refusal::names_work)
+    }
+
+    /// Adds the deferrals that are in the planner's own words, such as `AC-1 is not needed`.
+    pub(super) fn add_refusals(&mut self) {
+        if self.deferrals.iter().any(|known| known.citation.is_none()) {
+            return;
+        }
+        let refusals = self
+            .citations
+            .iter()
+            .enumerate()
+            .filter_map(|(index, citation)| {
+                Some(deferral::Deferral {
+                    citation: Some(index),
+                    end: refusal::around(&self.passage.text, &citation.span)?,
+                })
+            });
+        // Of two deferrals of one citation, the last counts.
+        self.deferrals.splice(..0, refusals);
+    }
+
+    /// Whether some text between the citations passes the test.
+    fn any_words_from(&self, start: usize, test: impl Fn(&str) -> bool) -> bool {
         let text = &self.passage.text;
-        let has_letter = |place: Range<usize>| {
-            text.get(place)
-                .is_some_and(|words| words.contains(char::is_alphabetic))
-        };
+        let passes = |place: Range<usize>| text.get(place).is_some_and(&test);
 
         let earlier = self
             .citations
             .partition_point(|citation| citation.span.end <= start);
         let mut from = start;
         for citation in self.citations.get(earlier..).unwrap_or_default() {
-            if has_letter(from..citation.span.start) {
+            if passes(from..citation.span.start) {
                 return true;
             }
             from = citation.span.end;
         }
-        has_letter(from..text.len())
+        passes(from..text.len())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use gate_values::{WordList, fold};
 
-use super::deferral;
+use super::{deferral, refusal};
 
 static ASIDES: WordList = WordList::new(include_str!("../../data/plans/asides.txt"));
 static STEP_WORDS: WordList = WordList::new(include_str!("../../data/plans/step-words.txt"));
@@ -28,7 +28,7 @@ pub(super) fn section(title: &str) -> Option<Section> {
 
     let first_part = title.split(['(', '/', '&', ',']).next()?;
     let first_part = first_part.split(" and ").next()?.trim();
-    if deferral::is_title(first_part) {
+    if deferral::is_title(first_part) || refusal::is_refusal(first_part) {
         Some(Section::Deferred)
     } else {
         ASIDES.contains(first_part).then_some(Section::Aside)

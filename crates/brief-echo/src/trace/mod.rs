@@ -5,6 +5,7 @@ mod deferral;
 mod headings;
 mod outline;
 mod quoting;
+mod refusal;
 mod table;
 mod tracer;
 

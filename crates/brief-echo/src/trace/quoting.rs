@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::{headings, refusal};
 use crate::{
     quote::{Quotes, Stems, wording},
     restated::words_after_id,
@@ -73,4 +74,28 @@ pub(super) fn misquote<'t>(after_id: &'t str, criterion: &str, quotes: &Quotes) 
     let is_near = wording(words).starts_with(&wording(criterion))
         || Stems::of(words).likeness(&Stems::of(criterion)) >= QUOTE_LIKENESS;
     is_near.then_some(words)
+}
+
+/// The words before an id, if they are the criterion's but for a number, a sign or a negation, as
+/// in `An export ends within 60 seconds (AC-2)`. A step is often a close rewording, so no looser
+/// likeness counts here.
+pub(super) fn misquote_before<'t>(
+    before_id: &'t str,
+    criterion: &str,
+    quotes: &Quotes,
+) -> Option<&'t str> {
+    let name = headings::name(before_id).unwrap_or_default();
+    let words = before_id
+        .strip_prefix(name.as_str())?
+        .trim_start_matches(['.', ')', ':', ' '])
+        .trim_end_matches(['(', '[', ' ']);
+
+    let is_near = !words.is_empty() && bare_words(words).eq(bare_words(criterion));
+    (is_near && find(words, quotes).is_none()).then_some(words)
+}
+
+fn bare_words(text: &str) -> impl Iterator<Item = String> {
+    text.split(|c: char| !c.is_alphabetic())
+        .map(str::to_lowercase)
+        .filter(|word| !word.is_empty() && !refusal::is_negation(word))
 }

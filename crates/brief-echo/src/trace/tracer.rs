@@ -113,6 +113,9 @@ impl<'a> Tracer<'a> {
         }
 
         cited.deferrals = deferral::find(&passage.text, &cited.citations);
+        if passage.section == Section::Steps {
+            cited.add_refusals();
+        }
         if passage.section == Section::Deferred {
             let end = cited.citations.first().map_or(0, |first| first.span.end);
             cited.deferrals.push(deferral::Deferral {
@@ -141,7 +144,7 @@ impl<'a> Tracer<'a> {
             let (Some(facts), Some(step)) = (facts.get_mut(step), steps.get(step)) else {
                 continue;
             };
-            facts.has_words |= step.has_body || cited.is_quote || cited.has_words_from(0);
+            facts.has_words |= step.has_body || cited.is_quote || cited.names_work();
 
             let of_passage = cited
                 .deferrals
@@ -206,10 +209,20 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// An id that is followed by nearly its criterion's words alters it.
+    /// An id beside nearly its criterion's words alters it.
     fn check_quotes(&mut self, cited: &Cited<'_>) {
         let Passage { text, span, .. } = cited.passage;
         let ends = cited.citations.iter().skip(1).map(|next| next.span.start);
+
+        if let [citation] = cited.citations.as_slice()
+            && let [target] = citation.targets.as_slice()
+            && let [index] = *self.ids.criteria(target)
+            && let Some(criterion) = self.brief.criteria.get(index)
+            && let Some(before_id) = text.get(..citation.span.start)
+            && let Some(words) = quoting::misquote_before(before_id, criterion.text(), &self.quotes)
+        {
+            self.coverage.alter(index, words, Some(span));
+        }
 
         for (citation, end) in cited.citations.iter().zip(ends.chain([text.len()])) {
             if cited.deferrals.is_empty()

@@ -50,6 +50,15 @@ fn a_step_may_cite_in_many_ways() {
         "3. Call the logger\n   > Each export is logged.",
         "3. Add deferred logging (AC-3), as issue #7 and #4012 ask",
         "3. Skip empty lines in UTF-8 (AC-3)",
+        "3. Do not lose a log line (AC-3)",
+        "3. AC-3: no export goes unrecorded",
+        "3. Log these: sent, rejected (AC-3)",
+        "3. Log what is blocked for AC-3",
+        "3. AC-3 is met by not muting the logger",
+        "3. Implement AC-3",
+        "3. Each export is logged (AC-3)",
+        "3. Ensure each export is logged (AC-3)",
+        "\n| Task | AC | Blocked |\n|-|-|-|\n| Log it | AC-3 | No |",
         "\n## AC-3\n- Call the logger",
         "\n### Step 3\nCall the logger.\n\nThis meets AC-3.",
         "\n| Criterion | Steps |\n|-|-|\n| AC-3 | Call the logger |",
@@ -74,6 +83,8 @@ fn a_mention_is_no_step() {
         "3. Edit tests/ac-3.rs, as in step #3",
         "3. Retry (AC-2, 3 times at most)",
         "3. Test it (AC: all)",
+        "3. This plan covers AC-1, AC-2 and AC-3",
+        "3. TODO: AC-3",
         "3. Each export is logged, unless it is large",
     ] {
         assert_eq!(with_third(rest), "dropped-criterion", "{rest}");
@@ -103,6 +114,33 @@ fn a_deferral_flags_with_a_reason_and_fails_without() {
 }
 
 #[test]
+fn a_refusal_in_any_words_is_a_deferral() {
+    for rest in [
+        "3. No need to implement AC-3",
+        "3. The team won’t do AC-3",
+        "3. AC-3 cannot be met",
+        "3. AC-3 is currently out of scope",
+        "3. AC-3 ne sera pas traité",
+        "3. AC-3: N/A",
+        "3. Leave AC-3 for later",
+        "3. Log it (AC-3) - won't fix",
+        "3. Log it (AC-3) (cancelled)",
+        "3. We will not ensure: \"Each export is logged\"",
+        "3. \"Each export is logged\" (no longer true)",
+        "\n## What we're NOT doing\n- Logging (AC-3)",
+        "\n## Follow-ups\n- Logging (AC-3)",
+    ] {
+        assert_eq!(with_third(rest), "dropped-criterion", "{rest}");
+    }
+    for rest in [
+        "3. AC-3 is blocked by the move to a new logger",
+        "3. We don't need AC-3: the proxy keeps a log",
+    ] {
+        assert_eq!(with_third(rest), "deferred-criterion", "{rest}");
+    }
+}
+
+#[test]
 fn an_unknown_id_or_a_misquote_fails() {
     for (rest, expected) in [
         ("3. Log it (AC-3, AC-4)", "unknown-id"),
@@ -113,6 +151,11 @@ fn an_unknown_id_or_a_misquote_fails() {
             "altered-criterion",
         ),
         ("3. AC-3: Each export is not logged", "altered-criterion"),
+        ("3. Each export is not logged (AC-3)", "altered-criterion"),
+        (
+            "3. Log (AC-3)\n4. An export ends within 60 seconds (AC-2)",
+            "altered-criterion",
+        ),
         (
             "3. AC-3: Each export is logged, unless it is over a gigabyte",
             "altered-criterion",
