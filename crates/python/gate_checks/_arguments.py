@@ -55,15 +55,23 @@ def _plain(value: Any) -> object:
             raise TypeError("a key that is not a str")
         return {key: _plain(item) for key, item in value.items()}
     if dataclasses.is_dataclass(type(value)):
-        return {field.name: _plain(getattr(value, field.name)) for field in dataclasses.fields(value)}
+        return _record(value, {field.name: getattr(value, field.name) for field in dataclasses.fields(value)})
     if hasattr(type(value), "model_fields"):
-        # A Pydantic model. Its own dump may leave out or rewrite what the function will see.
-        return {name: _plain(item) for name, item in value}
+        # A Pydantic model. Its own dump or `__iter__` may leave out or rewrite what the function will see.
+        declared = {name: getattr(value, name) for name in type(value).model_fields}
+        return _record(value, (value.model_extra or {}) | declared)
 
     text = as_text(value)
     if text is None:
         raise TypeError(f"a value of type {type(value).__name__}")
     return text
+
+
+def _record(value: object, fields: dict[str, object]) -> dict[str, object]:
+    """A subclass or `__post_init__` may add attributes. The class tells `Pause(id=1)` from `Delete(id=1)`."""
+    added = {name: item for name, item in getattr(value, "__dict__", {}).items() if not name.startswith("_")}
+    plain = {name: _plain(item) for name, item in (added | fields).items()}
+    return plain | {"__class__": type(value).__name__}
 
 
 def _number(value: float | Decimal) -> object:

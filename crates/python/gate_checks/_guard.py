@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from functools import partial, wraps
+from functools import partial
 from os import PathLike
 from typing import Any, Literal, ParamSpec, TypeVar, get_args
 
@@ -11,6 +11,7 @@ from . import _process
 from ._arguments import call_input
 from ._inputs import to_json
 from ._native import Request
+from ._wrap import wrap
 
 Tier = Literal["T0", "T1", "T2", "T3", "T4"]
 P = ParamSpec("P")
@@ -70,18 +71,16 @@ def guard(
     def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
         signature = inspect.signature(function)
         _refuse_unknown(ignored, signature)
+        _refuse_hidden_positions(function, signature)
 
-        @wraps(function)
-        def guarded(*args: object, **kwargs: object) -> object:
+        def authorize(args: tuple[object, ...], kwargs: dict[str, object]) -> None:
             arguments = _bind(signature, args, kwargs)
             with _denied_on_failure():
                 call = describe(arguments)
                 _require_allowed(*_process.host.authorize(call, new_request()))
                 _require_unchanged(call, describe(arguments))
-            return function(*args, **kwargs)
 
-        @wraps(function)
-        async def guarded_async(*args: object, **kwargs: object) -> object:
+        async def authorize_async(args: tuple[object, ...], kwargs: dict[str, object]) -> None:
             arguments = _bind(signature, args, kwargs)
             with _denied_on_failure():
                 call = describe(arguments)
@@ -89,9 +88,8 @@ def guard(
                 work = partial(_process.host.authorize, call, request)
                 _require_allowed(*await _process.in_thread(work, request, may_wait=bool(wait)))
                 _require_unchanged(call, describe(arguments))
-            return await function(*args, **kwargs)
 
-        return guarded_async if inspect.iscoroutinefunction(function) else guarded
+        return wrap(function, authorize, authorize_async)
 
     return decorate
 
@@ -101,6 +99,22 @@ def _refuse_unknown(ignored: frozenset[str], signature: inspect.Signature) -> No
     unknown = sorted(ignored - signature.parameters.keys())
     if unknown and not takes_any:
         raise ValueError(f"`ignore` names `{unknown[0]}`, and the function has no such parameter")
+
+
+def _refuse_hidden_positions(function: Callable[..., Any], signature: inspect.Signature) -> None:
+    """Under a decorator that supplies `db` to `pay(db, amount=0)`, `pay(900)` would be checked as an amount of 0.
+
+    With no optional position such a call does not fit, and raises. A decorator that sets `__signature__` is believed.
+    """
+    if inspect.unwrap(function, stop=lambda wrapper: hasattr(wrapper, "__signature__")) is function:
+        return
+    for parameter in signature.parameters.values():
+        has_default = parameter.default is not parameter.empty
+        if parameter.kind is parameter.VAR_POSITIONAL or (has_default and parameter.kind is not parameter.KEYWORD_ONLY):
+            raise TypeError(
+                f"another decorator hides which argument is `{parameter.name}`; "
+                "put `guard` below it, or make that parameter keyword-only"
+            )
 
 
 def _bind(signature: inspect.Signature, args: tuple[object, ...], kwargs: dict[str, object]) -> inspect.BoundArguments:

@@ -57,7 +57,10 @@ def _content(slot: str, value: object) -> bytes | os.PathLike[str]:
 
 
 def to_json(value: Mapping[str, Any]) -> str:
-    return _ENCODER.encode(value)
+    try:
+        return _ENCODER.encode(value)
+    except RecursionError:
+        raise ValueError("a value is nested too deeply to be written as JSON") from None
 
 
 def as_text(value: object) -> str | None:

@@ -130,3 +130,11 @@ def test_a_value_that_no_gate_can_take_raises(change: dict[str, Any], raised: ty
 
 def test_the_async_form_gives_the_same_report() -> None:
     assert asyncio.run(check_async("schema", schema=SCHEMA, artifact={})) == failing()
+
+
+def test_a_value_nested_too_deeply_is_a_value_error() -> None:
+    nested: dict[str, object] = {}
+    for _ in range(200_000):
+        nested = {"a": nested}
+    with pytest.raises(ValueError, match="nested too deeply"):
+        gate_checks.check("schema", schema={}, artifact=nested)

@@ -1,17 +1,19 @@
 import asyncio
 import inspect
 import pickle
+from collections.abc import AsyncGenerator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass
 from decimal import Decimal
 from enum import IntEnum
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import pytest
 from gate_checks import Denied, Pending, Refused, guard
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, RootModel
 from support import eventually, gate, open_request
 
 
@@ -173,6 +175,122 @@ def test_conditions_see_the_fields_that_the_function_sees() -> None:
         assert refund("A", kind(cents=50))
         with pytest.raises(Pending):
             refund("A", kind(cents=51))
+
+
+class Lines(RootModel[list[dict[str, int]]]):
+    def __iter__(self) -> Any:
+        return iter(self.root)
+
+
+class Open(BaseModel, extra="allow"):
+    pass
+
+
+@dataclass
+class Pause:
+    id: int
+
+
+class Delete(Pause):
+    pass
+
+
+@dataclass
+class Payment:
+    euros: InitVar[int]
+
+    def __post_init__(self, euros: int) -> None:
+        self.cents = euros * 100
+
+
+@pytest.mark.parametrize(
+    ("approved", "other"),
+    [
+        (Lines([{"order": 1, "cents": 1}]), Lines([{"order": 2, "cents": 900}])),
+        (Open.model_validate({"cents": 1}), Open.model_validate({"cents": 900})),
+        (Pause(1), Delete(1)),
+        (Payment(1), Payment(900)),
+    ],
+)
+def test_the_approval_of_one_object_covers_no_other(approved: object, other: object) -> None:
+    with pytest.raises(Pending) as pending:
+        refund("A", approved)
+    gate(f"approvals approve {pending.value.request}")
+    with pytest.raises(Pending):
+        refund("A", other)
+    assert refund("A", approved)
+
+
+def test_a_body_that_starts_later_is_checked_when_it_starts() -> None:
+    guarded = guard(tool="refund", tier="T3")
+
+    @guarded
+    def each(amounts: list[int]) -> Iterator[int]:
+        yield from amounts
+
+    @guarded
+    async def each_async(amounts: list[int]) -> AsyncGenerator[int, None]:
+        yield amounts[0]
+
+    class First:
+        async def __call__(self, amounts: list[int]) -> int:
+            return amounts[0]
+
+    async def total(items: AsyncGenerator[int, None]) -> int:
+        return sum([item async for item in items])
+
+    grant("input.amounts[0] <= 50")
+    assert list(each([1])) == [1]
+    assert asyncio.run(total(each_async([1]))) == asyncio.run(guarded(First())([1])) == 1
+
+    amounts = [1]
+    items, coroutines = each(amounts), [total(each_async(amounts)), guarded(First())(amounts)]
+    amounts[0] = 900
+    with pytest.raises(Pending):
+        next(items)
+    for coroutine in coroutines:
+        with pytest.raises(Pending):
+            asyncio.run(coroutine)
+
+
+def test_an_async_generator_gets_what_is_sent_and_thrown_and_is_closed() -> None:
+    seen: list[object] = []
+
+    @guard(tool="look", tier="T0")
+    async def talk() -> AsyncGenerator[int, str]:
+        try:
+            seen.append((yield 1))
+            yield 2
+        except KeyError:
+            yield 3
+        finally:
+            seen.append("closed")
+
+    async def drive() -> None:
+        talking = talk()
+        assert [await anext(talking), await talking.asend("sent"), await talking.athrow(KeyError())] == [1, 2, 3]
+        await talking.aclose()
+        assert seen == ["sent", "closed"]
+
+    assert inspect.isasyncgenfunction(talk)
+    asyncio.run(drive())
+
+
+def test_a_decorator_cannot_shift_the_arguments_that_are_checked() -> None:
+    def with_database(function: Callable[..., int]) -> Callable[..., int]:
+        return wraps(function)(lambda *args, **kwargs: function("database", *args, **kwargs))
+
+    def pay(database: str, amount: int = 0) -> int:
+        return amount
+
+    guarded = guard(tool="refund", tier="T3")
+    with pytest.raises(TypeError, match="put `guard` below it"):
+        guarded(with_database(pay))
+
+    grant()
+    assert with_database(guarded(pay))(50) == 50
+    with pytest.raises(Pending):
+        with_database(guarded(pay))(900)
 
 
 def test_an_object_is_refused_unless_it_is_ignored() -> None:
