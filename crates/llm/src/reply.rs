@@ -38,22 +38,37 @@ impl Reply {
             Some(Value::Array(parts)) => text_of_parts(parts)?,
             Some(_) => return Err("its content is neither text nor a list of parts".to_owned()),
         };
-        // The text beside a call only announces it.
-        if finish_reason == Some("tool_calls") || text.trim().is_empty() {
+        // The text beside a call only announces it. Some servers end a call with `stop`.
+        if let Some(call) = message.pointer("/tool_calls/0") {
             if message.pointer("/tool_calls/1").is_some() {
                 return Err("it calls several tools".to_owned());
             }
-            if let Some(arguments) = text_at(message, "/tool_calls/0/function/arguments") {
-                arguments.clone_into(&mut text);
-            }
+            text = arguments_of(call);
         }
 
         // A model may spend all of its tokens on thinking.
-        if text.trim().is_empty() && !is_cut_short {
-            return Err("it is empty".to_owned());
+        if after_thinking(&text).trim().is_empty() && !is_cut_short {
+            return Err("its answer is empty".to_owned());
         }
         Ok(Self { text, is_cut_short })
     }
+}
+
+/// Some servers give the object itself, in place of its JSON.
+fn arguments_of(call: &Value) -> String {
+    match call.pointer("/function/arguments") {
+        Some(Value::String(json)) => json.clone(),
+        Some(object @ Value::Object(_)) => object.to_string(),
+        _ => String::new(),
+    }
+}
+
+/// A server that does not set thinking apart leaves it first: `<think>hmm</think>ok` gives `ok`.
+fn after_thinking(text: &str) -> &str {
+    if !text.trim_start().starts_with("<think>") {
+        return text;
+    }
+    text.split_once("</think>").map_or("", |(_, answer)| answer)
 }
 
 fn text_of_parts(parts: &[Value]) -> Result<String, String> {

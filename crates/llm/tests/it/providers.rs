@@ -33,9 +33,19 @@ fn the_answer_is_the_text_parts_or_the_one_call() {
             "tool_calls",
         ),
         (json!({"content": "", "tool_calls": calls}), "stop"),
+        (json!({"content": "Calling.", "tool_calls": calls}), "stop"),
+        (json!({"content": "ok", "tool_calls": []}), "stop"),
     ] {
         assert_eq!(text_of(message, reason.into()).as_deref(), Ok("ok"));
     }
+
+    let calls = json!([{"function": {"arguments": {"a": 1}}}]);
+    let message = json!({"content": "Calling.", "tool_calls": calls});
+    assert_eq!(text_of(message, "tool_calls".into()).unwrap(), r#"{"a":1}"#);
+
+    let thought = "<think>hmm</think>ok";
+    let message = json!({"content": thought});
+    assert_eq!(text_of(message, "stop".into()).unwrap(), thought);
 }
 
 #[test]
@@ -63,6 +73,9 @@ fn what_is_not_known_to_be_whole_is_an_error() {
             "empty",
         ),
         (json!({"content": [{"type": "thinking"}]}), "empty"),
+        (json!({"content": "<think>hmm</think>\n"}), "empty"),
+        (json!({"content": "\n<think>hmm"}), "empty"),
+        (json!({"content": "Calling.", "tool_calls": [{}]}), "empty"),
         (
             json!({"content": [{"type": "text", "text": "See:"}, {"type": "image_url"}]}),
             "image_url",
