@@ -130,7 +130,7 @@ impl<'a> Certificate<'a> {
         Err(CertificateError::UnknownIssuer)
     }
 
-    fn check_usable(&self, now: UnixTime) -> Result<(), CertificateError> {
+    pub(super) fn check_dates(&self, now: UnixTime) -> Result<(), CertificateError> {
         let validity = &self.fields().validity;
         if now.as_secs() < validity.not_before.to_unix_duration().as_secs() {
             return Err(CertificateError::NotValidYet);
@@ -138,6 +138,11 @@ impl<'a> Certificate<'a> {
         if now.as_secs() > validity.not_after.to_unix_duration().as_secs() {
             return Err(CertificateError::Expired);
         }
+        Ok(())
+    }
+
+    fn check_usable(&self, now: UnixTime) -> Result<(), CertificateError> {
+        self.check_dates(now)?;
 
         let understood = [
             BasicConstraints::OID,

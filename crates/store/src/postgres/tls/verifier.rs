@@ -53,8 +53,12 @@ impl ServerCertVerifier for Verifier {
         }
 
         let parsed = ParsedCertificate::try_from(der)?;
+        // rustls reads no date of a root.
+        let current = roots.iter().filter(|root| {
+            !Certificate::parse(root).is_ok_and(|root| root.check_dates(now).is_err())
+        });
         let mut anchors = RootCertStore::empty();
-        anchors.add_parsable_certificates(roots.iter().cloned());
+        anchors.add_parsable_certificates(current.cloned());
         client::verify_server_cert_signed_by_trust_anchor(
             &parsed,
             &anchors,

@@ -42,7 +42,7 @@ fn issue(cluster: &Cluster, name: &str, subject: &str, issuer: &str, extensions:
     } else {
         sign += &format!(" -CA {issuer}.crt -CAkey {issuer}.key -set_serial 7");
     }
-    if name == "expired" {
+    if name.starts_with("expired") {
         sign += " -days -1";
     }
     if !extensions.is_empty() {
@@ -101,6 +101,8 @@ async fn any_certificate_encrypts_and_the_same_ones_verify() {
             "subjectAltName=DNS:db.example",
         ),
         ("expired", "localhost", "root", ""),
+        ("expired-root", "past", "expired-root", AUTHORITY),
+        ("late", "db", "expired-root", "subjectAltName=DNS:localhost"),
         ("unrelated", "localhost", "namesake", ""),
         ("unentitled", "localhost", "misnamed", ""),
         ("outside", "localhost", "fenced", ""),
@@ -117,6 +119,7 @@ async fn any_certificate_encrypts_and_the_same_ones_verify() {
         (&["misnamed"], "root", ENCRYPTED, REFUSED),
         (&["renamed"], "root", ENCRYPTED, REFUSED),
         (&["expired"], "root", REFUSED, REFUSED),
+        (&["late"], "expired-root", REFUSED, REFUSED),
         (&["unrelated", "namesake"], "root", REFUSED, REFUSED),
         (&["unentitled", "misnamed"], "root", REFUSED, REFUSED),
     ] {
