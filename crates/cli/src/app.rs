@@ -1,4 +1,7 @@
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::PathBuf,
+    sync::{Arc, OnceLock},
+};
 
 use anyhow::Result;
 use gate_core::{
@@ -39,6 +42,8 @@ pub struct App {
     pub(crate) host: Arc<Host>,
     /// Where stores stay open, in a program that makes many checks.
     pub(crate) stores: Option<Arc<Stores>>,
+    /// The address of the page, in a server.
+    pub(crate) served_at: OnceLock<String>,
 }
 
 impl App {
@@ -86,10 +91,13 @@ impl App {
     /// An engine on the store, which is created if need be.
     pub async fn writing_engine(&self) -> Result<Engine> {
         let location = self.settings.store()?;
-        let log = match self.open_log(&location) {
+        let mut log = match self.open_log(&location) {
             Some(log) => log,
             None => self.keep_open(&location, location.open().await?),
         };
+        for plugin in self.plugins() {
+            log = plugin.wrap_log(log, self)?;
+        }
         Ok(self.engine().with_log(log))
     }
 
@@ -116,6 +124,11 @@ impl App {
     /// Every plug-in of this binary.
     pub fn plugins(&self) -> impl Iterator<Item = &dyn Plugin> {
         self.host.plugins()
+    }
+
+    /// Whether the process outlasts its checks, as a server or a Python program does.
+    pub fn goes_on_running(&self) -> bool {
+        self.stores.is_some() || self.served_at.get().is_some()
     }
 
     fn open_log(&self, location: &Location) -> Option<Arc<dyn Log>> {

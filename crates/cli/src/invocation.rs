@@ -2,11 +2,11 @@ use std::{
     path::{Path, PathBuf},
     pin::Pin,
     process::ExitCode,
-    sync::Arc,
+    sync::{Arc, OnceLock},
 };
 
 use anyhow::Result;
-use gate_core::Verdict;
+use gate_core::{Lang, Verdict};
 use gate_engine::Project;
 use serde_json::Value;
 
@@ -160,7 +160,7 @@ impl Invocation {
         let project_file = settings::project_file(folder, &project);
         let loaded = self.layers.load(&self.host, project_file.as_deref())?;
 
-        let withheld = loaded.warning();
+        let withheld = loaded.warning(Lang::En);
         if let Some(warning) = &withheld
             && self.warns_of_untrusted
         {
@@ -196,6 +196,7 @@ impl Invocation {
             actor: self.actor.clone(),
             host: Arc::clone(&self.host),
             stores: None,
+            served_at: OnceLock::new(),
         })
     }
 

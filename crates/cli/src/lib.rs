@@ -2,6 +2,7 @@
 
 mod app;
 pub mod args;
+mod background;
 mod builtin;
 mod checking;
 mod cli;

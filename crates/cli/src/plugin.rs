@@ -1,7 +1,7 @@
-use std::{path::Path, pin::Pin};
+use std::{path::Path, pin::Pin, sync::Arc};
 
 use anyhow::Result;
-use gate_core::{Artifact, Report, Scope, async_trait};
+use gate_core::{Artifact, Report, Scope, async_trait, log::Log};
 use gate_engine::Check;
 
 use crate::{
@@ -42,6 +42,18 @@ pub trait Plugin: Send + Sync + 'static {
     #[cfg(feature = "server")]
     fn routes(&self) -> Vec<gate_server::Route> {
         Vec::new()
+    }
+
+    /// Sets up the server that `gate serve` is about to start.
+    #[cfg(feature = "server")]
+    fn prepare_server(&self, _app: &App, server: gate_server::Server) -> gate_server::Server {
+        server
+    }
+
+    /// Wraps the log of a command that writes, to act on what is appended. This runs for every
+    /// hook, so it must do no I/O.
+    fn wrap_log(&self, log: Arc<dyn Log>, _app: &App) -> Result<Arc<dyn Log>> {
+        Ok(log)
     }
 
     /// Adds its part to the audit pack that `gate pack` is about to write.

@@ -5,6 +5,7 @@ mod check;
 mod client;
 mod desk;
 mod exchange;
+mod search;
 mod warden;
 
 pub use client::Client;

@@ -5,6 +5,7 @@ mod approval;
 mod assess;
 mod authorization;
 mod call;
+pub mod calls;
 mod condition;
 pub mod desk;
 mod effect;

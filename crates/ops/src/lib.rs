@@ -10,6 +10,7 @@ mod heartbeat;
 pub mod loops;
 mod money;
 mod name;
+pub mod notifications;
 mod overdue;
 mod period;
 pub mod review;

@@ -11,23 +11,28 @@ import { rename } from "./sign-in.js";
 import { atoms } from "./views/atoms.js";
 import { grants } from "./views/grants.js";
 import { health } from "./views/health.js";
+import { rule } from "./views/rule.js";
+import { search } from "./views/search.js";
 import { sessions } from "./views/sessions.js";
 import { timeline } from "./views/timeline.js";
 import { trends } from "./views/trends.js";
 
 /** @typedef {{ api: Api, desk: Desk, signal: AbortSignal }} Context The signal fires when the view is left. */
-/** @typedef {{ id: string, title: string, show: (cx: Context) => Promise<Child[]> }} View */
+/** @typedef {{ id: string, title: string, isLive?: boolean, show: (cx: Context) => Promise<Child[]> }} View */
 
 /** @type {View} */
-const QUEUE = { id: "queue", title: say("Queue", "Demandes"), show: queue };
+const QUEUE = { id: "queue", title: say("Queue", "Demandes"), isLive: true, show: queue };
 /** @type {View} */
 const SESSIONS = { id: "sessions", title: "Sessions", show: sessions };
+/** @type {View} */
+const GRANTS = { id: "grants", title: say("Grants", "Autorisations"), show: grants };
+/** @type {View[]} */
 const VIEWS = [
   QUEUE,
-  { id: "grants", title: say("Grants", "Autorisations"), show: grants },
+  GRANTS,
   SESSIONS,
   { id: "atoms", title: say("Atoms", "Atomes"), show: atoms },
-  { id: "health", title: say("Health", "Santé"), show: health },
+  { id: "health", title: say("Health", "Santé"), isLive: true, show: health },
   { id: "trends", title: say("Trends", "Tendances"), show: trends },
 ];
 const ROLES = { agent: "agent", approver: say("approver", "approbateur"), operator: say("operator", "opérateur") };
@@ -35,10 +40,20 @@ const ROLES = { agent: "agent", approver: say("approver", "approbateur"), operat
 /** @param {View} view */
 const address = (view) => `#${view.id}`;
 
-/** The view that the address names, and the one that stands for it in the navigation. */
+/**
+ * The view that the address names, and the one that stands for it in the navigation.
+ * @returns {Omit<View, "id"> & { tab: View }}
+ */
 function route() {
-  const session = new URLSearchParams(location.hash.slice(1)).get("session");
-  if (session) return { tab: SESSIONS, title: session, show: (/** @type {Context} */ cx) => timeline(cx, session) };
+  const given = new URLSearchParams(location.hash.slice(1));
+  const session = given.get("session");
+  const grant = given.get("grant");
+  if (session) {
+    const named = Number.parseInt(given.get("event") ?? "") || 0;
+    return { tab: SESSIONS, title: session, isLive: true, show: (cx) => timeline(cx, session, named) };
+  }
+  if (grant) return { tab: GRANTS, title: say(`Rule ${grant}`, `Règle ${grant}`), show: (cx) => rule(cx, grant) };
+  if (given.has("search")) return { tab: SESSIONS, title: say("Search", "Recherche"), show: (cx) => search(cx, given) };
   const tab = VIEWS.find((view) => address(view) === location.hash) ?? QUEUE;
   return { tab, ...tab };
 }
@@ -105,12 +120,11 @@ export function showFrame(root, cx, signOut) {
 
   let stay = new AbortController();
   const showView = () => {
-    const { tab, title, show } = route();
+    const { tab, title, isLive, show } = route();
     stay.abort();
     stay = new AbortController();
     const own = { ...cx, signal: AbortSignal.any([signal, stay.signal]) };
     links.forEach((link, view) => link.setAttribute("aria-current", view === tab ? "page" : "false"));
-    const isLive = tab === QUEUE || title !== tab.title;
     const heading = h(
       "div",
       { class: "heading" },

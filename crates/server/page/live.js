@@ -15,8 +15,9 @@ const SILENCE_MS = 40_000;
  * @param {() => Promise<unknown>} step
  * @param {(error: unknown) => void} failed
  * @param {AbortSignal} signal
+ * @param {number} pause In milliseconds.
  */
-export async function repeat(step, failed, signal) {
+export async function repeat(step, failed, signal, pause = POLL_MS) {
   let failures = 0;
   while (!signal.aborted) {
     try {
@@ -26,7 +27,7 @@ export async function repeat(step, failed, signal) {
       failures += 1;
       if (!signal.aborted) failed(error);
     }
-    await new Promise((wake) => setTimeout(wake, Math.min(POLL_MS * Math.max(failures, 1), LONGEST_PAUSE_MS)));
+    await new Promise((wake) => setTimeout(wake, Math.min(pause * Math.max(failures, 1), LONGEST_PAUSE_MS)));
   }
 }
 

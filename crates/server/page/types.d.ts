@@ -48,6 +48,27 @@ export interface Grant {
   note?: string;
 }
 
+export interface RuleRecord extends Grant {
+  grantedAt: string;
+  revokedAt: string | null;
+  revokedBy: string | null;
+}
+
+export interface Entry {
+  session: string;
+  seq: number;
+  at: string;
+  actor: string | null;
+  project: string | null;
+  tool: string;
+  subject: string;
+  call: string | null;
+  outcome: string;
+  approver: string | null;
+  reason: string | null;
+  rules: RuleRecord[];
+}
+
 export interface Session {
   id: string;
   events: number;
@@ -151,6 +172,13 @@ export interface Loop extends Watched {
 export interface Duty extends Watched {
   session: string | null;
   note: string | null;
+}
+
+export interface Digest {
+  green: boolean;
+  problems: { kind: string; subject: string | null; message: string }[];
+  /** The first says what was looked at. */
+  notes: string[];
 }
 
 /** A series for each figure, with a value for each week. Money is a decimal string. */

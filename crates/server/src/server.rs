@@ -7,6 +7,7 @@ use std::{
 use axum::{Router, body::Bytes, http::StatusCode, middleware, routing::any};
 use gate_core::{Descriptor, GateError, Lang};
 use gate_engine::{Check, Engine};
+use gate_ops::digest;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
@@ -42,10 +43,13 @@ pub struct State {
     pub(crate) hosts: AllowedHosts,
     pub(crate) limits: Limits,
     pub(crate) lang: Lang,
+    pub(crate) digest_settings: Option<Box<DigestSettings>>,
     pub(crate) metrics: Metrics,
     pub(crate) openapi: OnceLock<Bytes>,
     stopping: CancellationToken,
 }
+
+type DigestSettings = dyn Fn(Lang) -> Result<digest::Options, GateError> + Send + Sync;
 
 /// A gate, with what the server's own settings say of it.
 pub(crate) struct Offered {
@@ -87,6 +91,7 @@ impl Server {
             hosts: AllowedHosts::default(),
             limits: Limits::default(),
             lang: Lang::default(),
+            digest_settings: None,
             metrics: Metrics::new(),
             openapi: OnceLock::new(),
             stopping: CancellationToken::new(),
@@ -145,6 +150,16 @@ impl Server {
     /// Sets the language of the checks that name none.
     pub fn lang(self, lang: Lang) -> Self {
         Self(State { lang, ..self.0 })
+    }
+
+    /// Has `/digest` ask this for its settings each time, in place of those of the `heartbeat` and
+    /// `overdue` gates. The server adds the open requests and refutations.
+    pub fn digest_settings(
+        mut self,
+        settings: impl Fn(Lang) -> Result<digest::Options, GateError> + Send + Sync + 'static,
+    ) -> Self {
+        self.0.digest_settings = Some(Box::new(settings));
+        self
     }
 
     /// Serves until `stop` is ready. Waits and live streams then end, and requests at work get the

@@ -1,7 +1,7 @@
 // A `gate serve` of the test's own, on a scratch store.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -65,11 +65,27 @@ export class Server {
   }
 
   /**
+   * The same, for a command that may fail.
+   * @param {string} words
+   */
+  attempt(words) {
+    return spawnSync(binary, words.split(" "), this.#options({})).stdout.toString();
+  }
+
+  /**
+   * @param {string} name
+   * @param {string} content
+   */
+  write(name, content) {
+    writeFileSync(join(this.#folder, name), content);
+  }
+
+  /**
    * Writes the project's settings, which the next start reads.
    * @param {string} settings
    */
   configure(settings) {
-    writeFileSync(join(this.#folder, "gate.toml"), settings);
+    this.write("gate.toml", settings);
     this.run("trust");
   }
 

@@ -22,7 +22,7 @@ use std::{
 use anyhow::{Result, bail, ensure};
 use gate_core::{GateError, Inputs, Report};
 
-use crate::{App, host::Host};
+use crate::{App, background, host::Host};
 use calls::Calls;
 pub use request::Request;
 use resources::{Attempt, Resources};
@@ -133,6 +133,7 @@ impl Embedded {
         }
         // Held to the end, so that no fork comes while another thread is still closing.
         let mut resources = lock(&self.resources);
+        background::finish();
         *resources = None;
         self.owner.store(NOBODY, Ordering::SeqCst);
     }

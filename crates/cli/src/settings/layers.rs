@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use gate_core::{Lang, say};
 use serde_json::Value;
 
 use super::{FILE_NAME, Settings, config_folder, entry::Entry, sources, trust, variables};
@@ -86,12 +87,15 @@ impl NamedFile {
 }
 
 impl Loaded {
-    pub fn warning(&self) -> Option<String> {
+    pub fn warning(&self, lang: Lang) -> Option<String> {
         let origin = &self.withheld.first()?.origin;
         let keys: Vec<String> = self.withheld.iter().map(Entry::quoted_key).collect();
-        Some(format!(
+        Some(say!(
+            lang,
             "{origin}: ignored {}: a project's file can only tighten until you read it and run \
              `gate trust`",
+            "{origin} : {} sans effet : le fichier d'un projet ne peut que durcir les règles, tant \
+             que vous ne l'avez pas lu et accepté par `gate trust`",
             keys.join(", ")
         ))
     }

@@ -3,6 +3,8 @@
 
 mod entry;
 mod layers;
+#[cfg(feature = "operations")]
+mod reload;
 mod schema;
 mod snapshot;
 mod sources;
@@ -25,6 +27,8 @@ use serde_json::{Map, Value};
 
 use entry::Entry;
 pub(crate) use layers::{Layers, NamedFile};
+#[cfg(feature = "operations")]
+pub(crate) use reload::Reloader;
 pub use schema::{Schema, Table};
 pub(crate) use snapshot::Snapshot;
 pub use sources::{assignment, duration};

@@ -30,7 +30,7 @@ fn commands_are_listed_by_family() {
     assert_eq!(family(&help, "Checks"), ["check", "list", "explain", "ack"]);
     assert_eq!(
         family(&help, "Agents"),
-        ["hook", "mcp", "grant", "approvals", "tui"]
+        ["hook", "mcp", "grant", "approvals", "search", "tui"]
     );
     assert_eq!(family(&help, "Server"), ["serve", "token"]);
     assert!(!help.contains("Commands:"), "{help}");

@@ -13,10 +13,13 @@ mod hooks;
 mod languages;
 mod log;
 mod manifests;
+#[cfg(unix)]
+mod notify;
 mod ops;
 mod pack;
 mod plans;
 mod remote;
+mod search;
 #[cfg(unix)]
 mod resumed;
 #[cfg(unix)]

@@ -44,7 +44,7 @@ impl Horizon {
         })
     }
 
-    /// A failed write is listed until some digest has held it, however long that takes.
+    /// A failed write or notification is listed until some digest has held it, however long that takes.
     pub(super) fn is_past_write(&self, at: Timestamp) -> bool {
         is_old(at, self.recent, self.now) && self.last_reported.is_some_and(|then| at < then)
     }

@@ -21,7 +21,7 @@ use crate::{
     HeartbeatConfig, OverdueConfig, Period, display,
     duties::{self, Duty},
     loops::Loop,
-    seek,
+    notifications, seek,
 };
 pub use dispatch::Dispatch;
 use horizon::Horizon;
@@ -185,6 +185,12 @@ pub async fn compose(cx: &Context, options: &Options) -> Result<DailyDigest, Gat
         lang,
     ));
 
+    if let Some(failure) = notifications::failure(cx).await?
+        && !horizon.is_past_write(failure.at)
+    {
+        problems.push(Problem::new("notification-failed", None, failure.message));
+    }
+
     let mut notes = vec![coverage(&loops, &duties, lang)];
     notes.extend(loops::notes(cx, &loops, |at| horizon.is_past_failure(at)).await?);
 
@@ -198,6 +204,20 @@ pub async fn compose(cx: &Context, options: &Options) -> Result<DailyDigest, Gat
         atoms_seen: seek::head(cx, gate_events::atoms::STREAM).await?,
         duties_seen: seek::head(cx, gate_events::duties::STREAM).await?,
     })
+}
+
+/// The loops as the digest judges them, each with up to `recent` beats. Its own is among them once
+/// it has reported, or if the settings name it.
+pub async fn watched_loops(
+    cx: &Context,
+    options: &Options,
+    recent: usize,
+) -> Result<Vec<Loop>, GateError> {
+    let watched = own_loop::watched(&options.heartbeat);
+    let mut loops = crate::loops::status(cx, &watched, recent).await?;
+    let is_named = options.heartbeat.period(LOOP).is_some();
+    loops.retain(|found| found.name != LOOP || found.last_at.is_some() || is_named);
+    Ok(loops)
 }
 
 fn headline(problems: usize, now: Timestamp, lang: Lang) -> String {

@@ -81,6 +81,10 @@ pub(super) fn event(kind: &str) -> Option<Text> {
         investigations::OPENED => Text::new("Investigation opened", "Enquête ouverte"),
         matches::MADE => Text::new("Lines matched by hand", "Lignes rapprochées à la main"),
         matches::UNDONE => Text::new("Match undone", "Rapprochement annulé"),
+        "NotificationDueEvent" => Text::new("Notification to send", "Notification à envoyer"),
+        "NotificationEndedEvent" => {
+            Text::new("Notification's result", "Résultat d'une notification")
+        }
         packs::PackWritten::TYPE => Text::new("Audit pack written", "Dossier d'audit établi"),
         plans::MISMATCH => Text::new("Instructions misunderstood", "Consigne mal comprise"),
         tokens::CREATED => Text::new("Access token made", "Jeton d'accès créé"),
@@ -130,6 +134,7 @@ pub(super) fn stream(name: &str) -> Option<Text> {
         heartbeats::STREAM => Text::new("Signs of life", "Signes de vie"),
         investigations::STREAM => Text::new("Investigations", "Enquêtes"),
         matches::STREAM => Text::new("Matches made by hand", "Rapprochements manuels"),
+        "__notifications__" => Text::new("Notifications", "Notifications"),
         packs::STREAM => Text::new("Earlier audit packs", "Dossiers d'audit antérieurs"),
         fiscal::SIGN_OFFS_STREAM => Text::new("Experts' sign-offs", "Validations d'expert"),
         tokens::STREAM => Text::new("Access tokens", "Jetons d'accès"),

@@ -14,12 +14,14 @@ const STATES = {
     approved: "approuvé",
     "auto approved": "approuvé d'office",
     completed: "terminée",
+    "in force": "en vigueur",
     anchored: "ancré",
   },
   wary: {
     flag: "accepté avec réserves",
     pending: "en attente",
     ask: "demander",
+    asked: "demandé",
     warning: "avertissement",
     never: "jamais",
     future: "date future",
@@ -39,6 +41,7 @@ const STATES = {
   plain: {
     open: "ouverte",
     closed: "close",
+    deferred: "laissé à l'agent",
     info: "remarque",
     skipped: "ignoré",
     unwatched: "non surveillée",

@@ -11,6 +11,12 @@ import { say } from "../language.js";
 import { badge, empty, time } from "../parts/common.js";
 import { gist, requestPanel } from "./request.js";
 
+const closedLink = () =>
+  empty(
+    say("The request of this link is closed", "La demande de ce lien est close"),
+    say("It was answered or withdrawn, or it has lapsed.", "Elle a reçu sa réponse, a été retirée ou a expiré."),
+  );
+
 /** @param {Context} cx */
 export async function queue({ api, desk, signal }) {
   const list = h("ul", { class: "requests", "aria-label": say("Requests", "Demandes") });
@@ -22,6 +28,8 @@ export async function queue({ api, desk, signal }) {
   const answered = new Set();
   /** @type {ReturnType<typeof requestPanel> | undefined} */
   let shown;
+  /** The request that a notification's link names. No other takes its place until the person turns to it. */
+  let linked = new URLSearchParams(location.hash.slice(1)).get("request");
 
   /** @param {Request | undefined} request */
   const show = (request) => {
@@ -44,6 +52,7 @@ export async function queue({ api, desk, signal }) {
    * @param {Request | undefined} request
    */
   const turnTo = (request) => {
+    linked = null;
     show(request);
     (shown?.element ?? stage.closest("main"))?.focus({ preventScroll: true });
     scrollTo(0, 0);
@@ -89,7 +98,10 @@ export async function queue({ api, desk, signal }) {
       row.opener.querySelector(".badge")?.replaceWith(badge("closed"));
       if (shown?.id === id) shown.close();
     }
-    if (!shown) show(firstOpen());
+    if (shown) return;
+    if (!linked) show(firstOpen());
+    else if (rows.has(linked)) turnTo(rows.get(linked)?.request);
+    else fill(stage, closedLink());
   }, signal);
   return [last, h("div", { class: "queue" }, stage, list)];
 }

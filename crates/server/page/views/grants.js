@@ -7,9 +7,10 @@ import { Refusal, newKey } from "../api.js";
 import { announce, button, enable, fill, h } from "../dom.js";
 import { cause, quoted } from "../format.js";
 import { say } from "../language.js";
+import { ruleLink } from "../parts/call.js";
 import { badge, caution, empty, table, time } from "../parts/common.js";
 
-const SCOPES = {
+export const SCOPES = {
   STAGE: say("stage", "étape"),
   SESSION: "session",
   PROJECT: say("project", "projet"),
@@ -20,7 +21,7 @@ const SCOPES = {
 const FORMS = { listing: "pour lister", reading: "en lecture", writing: "en écriture", ordinary: "usage ordinaire" };
 
 /** @param {Grant} grant */
-function subject({ command, exact, except, form, folders, unsandboxed, path, domain, when }) {
+export function subject({ command, exact, except, form, folders, unsandboxed, path, domain, when }) {
   const narrowed = path ?? domain ?? (command && `${quoted(command)}${exact ? "" : " …"}`);
   return [
     narrowed ? h("code", {}, narrowed) : say("every call", "tout appel"),
@@ -33,14 +34,20 @@ function subject({ command, exact, except, form, folders, unsandboxed, path, dom
 }
 
 /** @param {Grant} grant */
-const place = ({ projectId, sessionId, stageId }) => [projectId, sessionId, stageId].filter(Boolean).join(" / ");
+export const place = ({ projectId, sessionId, stageId }) => [projectId, sessionId, stageId].filter(Boolean).join(" / ");
+
+/** @param {Grant} grant */
+export const reach = ({ effect, permittedTiers }) => [
+  badge(effect),
+  effect === "allow" && ` ${say("up to", "jusqu'à")} ${[...permittedTiers].sort().at(-1)}`,
+];
 
 /**
  * Asks first, since a rule cannot be brought back from here.
  * @param {Api} api
  * @param {Grant} grant
  */
-function revoker(api, grant) {
+export function revoker(api, grant) {
   const key = newKey();
   const problem = h("p", { class: "problem", role: "alert" });
   const revoke = async () => {
@@ -108,14 +115,11 @@ export async function grants({ api }) {
       ),
     ];
   const rows = rules.map((grant) => [
-    [
-      badge(grant.effect),
-      grant.effect === "allow" && ` ${say("up to", "jusqu'à")} ${[...grant.permittedTiers].sort().at(-1)}`,
-    ],
+    reach(grant),
     h("span", { id: `rule-${grant.id}` }, h("strong", {}, grant.toolName), " ", subject(grant)),
     [SCOPES[grant.scope], h("small", { class: "under" }, place(grant))],
     grant.expiresAt ? time(grant.expiresAt) : say("no end", "sans fin"),
-    [grant.grantedBy, h("small", { class: "under" }, [grant.id, grant.note].filter(Boolean).join(" · "))],
+    [grant.grantedBy, h("small", { class: "under" }, ruleLink(grant.id), grant.note && ` · ${grant.note}`)],
     api.isOperator
       ? revoker(api, grant)
       : h("small", {}, say("An operator can revoke it", "Un opérateur peut la révoquer")),

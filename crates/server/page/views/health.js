@@ -1,15 +1,71 @@
-// Heartbeats and duties.
+// What `gate digest` would say now, then the loops and duties behind it. Trouble comes first.
 
 /** @import { Context } from "../frame.js" */
-/** @import { Duty, Loop } from "../types.js" */
-import { h } from "../dom.js";
-import { counted, moment } from "../format.js";
+/** @import { Digest, Duty, Loop } from "../types.js" */
+import { fill, h } from "../dom.js";
+import { cause, counted, moment } from "../format.js";
 import { say } from "../language.js";
+import { repeat } from "../live.js";
 import { bars } from "../parts/chart.js";
-import { badge, empty, facts, sessionLink, table, time } from "../parts/common.js";
+import { badge, caution, empty, facts, sessionLink, table, time } from "../parts/common.js";
 
-/** @param {Loop} loop */
-function panel({ name, state, every, lastAt, dueAt, deadLetters, recent }) {
+/** A loop that goes silent appends no event, so only asking again can show it. */
+const POLL_MS = 2000;
+
+/** @param {Digest} digest */
+function verdict({ green, problems, notes: [coverage, ...notes] }) {
+  const count = counted(problems.length, say("problem", "problème"));
+  const title = green ? say("All green", "Tout est au vert") : say(`Not green: ${count}`, `Alerte\u00a0: ${count}`);
+  /** @param {string} message Its names are between backquotes. */
+  const line = (message) =>
+    h(
+      "li",
+      {},
+      message.split("`").map((part, rank) => (rank % 2 ? h("code", {}, part) : part)),
+    );
+  return h(
+    "section",
+    { class: `panel stack tight verdict ${green ? "good" : "bad"}` },
+    h("h2", {}, title),
+    !green &&
+      h(
+        "ul",
+        {},
+        problems.map(({ message }) => line(message)),
+      ),
+    notes.length > 0 && h("ul", { class: "quiet" }, notes.map(line)),
+    h("small", {}, coverage),
+  );
+}
+
+/**
+ * Those of which the digest complains, then those with dead letters, then the others.
+ * @template {Loop | Duty} T
+ * @param {T[]} watched
+ * @param {Set<string | null>} troubled
+ */
+function troubleFirst(watched, troubled) {
+  /** @param {T} one */
+  const rank = (one) => (troubled.has(one.name) ? 0 : "deadLetters" in one && one.deadLetters?.count ? 1 : 2);
+  return [...watched].sort((a, b) => rank(a) - rank(b));
+}
+
+/**
+ * @param {Loop} loop
+ * @param {boolean} isTroubled
+ */
+function panel({ name, state, every, lastAt, dueAt, deadLetters, recent }, isTroubled) {
+  const letters = deadLetters?.count
+    ? counted(
+        deadLetters.count,
+        say("dead letter", "message en souffrance"),
+        say("dead letters", "messages en souffrance"),
+      )
+    : "";
+  const badges = [
+    !(letters && state === "ok") && badge(state),
+    letters && h("span", { class: `badge ${isTroubled ? "bad" : "wary"}` }, letters),
+  ];
   const points = recent.map(({ at, items, failed }) => ({
     label: moment(at),
     value: items ?? null,
@@ -27,12 +83,15 @@ function panel({ name, state, every, lastAt, dueAt, deadLetters, recent }) {
   return h(
     "article",
     { class: "panel stack tight" },
-    h("div", { class: "line" }, h("h3", { class: "name" }, name), badge(state)),
+    h("div", { class: "line" }, h("h3", { class: "name" }, name), h("span", { class: "row" }, badges)),
     facts([
       [say("Period", "Période"), every ?? say("not watched", "non surveillée")],
       [say("Last beat", "Dernier passage"), lastAt ? time(lastAt) : say("never", "jamais")],
       [say("Due", "Échéance"), dueAt && time(dueAt)],
-      [say("Dead letters", "Rejets"), deadLetters ? `${deadLetters.count}${oldest}` : say("no data", "aucune donnée")],
+      [
+        say("Dead letters", "En souffrance"),
+        deadLetters ? `${deadLetters.count}${oldest}` : say("no data", "aucune donnée"),
+      ],
       ["Note", recent.at(-1)?.note],
     ]),
     points.length > 0 && [h("small", {}, caption), bars(caption, points)],
@@ -48,14 +107,21 @@ const row = ({ name, state, every, lastAt, dueAt, session, note }) => [
   dueAt ? time(dueAt) : say("now", "maintenant"),
 ];
 
-/** @param {Context} cx */
-export async function health({ api }) {
-  /** @type {[Loop[], Duty[]]} */
-  const [loops, duties] = await Promise.all([api.get("heartbeats"), api.get("duties")]);
+/** @param {{ digest: Digest, loops: Loop[], duties: Duty[] }} health */
+function sections({ digest, loops, duties }) {
+  /** @param {RegExp} kinds */
+  const subjects = (kinds) =>
+    new Set(digest.problems.filter(({ kind }) => kinds.test(kind)).map(({ subject }) => subject));
+  const troubled = subjects(/^(loop-|dead-letters)/);
   return [
+    verdict(digest),
     h("h2", {}, say("Heartbeats", "Boucles")),
     loops.length > 0
-      ? h("div", { class: "tiles" }, loops.map(panel))
+      ? h(
+          "div",
+          { class: "tiles" },
+          troubleFirst(loops, troubled).map((loop) => panel(loop, troubled.has(loop.name))),
+        )
       : empty(
           say(
             "No loop is watched, and none has reported",
@@ -79,7 +145,7 @@ export async function health({ api }) {
               say("Last done", "Dernière fois"),
               say("Due", "Échéance"),
             ],
-            duties.map(row),
+            troubleFirst(duties, subjects(/^duty-/)).map(row),
           ),
         )
       : empty(
@@ -87,4 +153,25 @@ export async function health({ api }) {
           say("The settings turn them all off.", "Les réglages les désactivent toutes."),
         ),
   ];
+}
+
+/** @param {Context} cx */
+export async function health({ api, signal }) {
+  const place = h("div", { class: "stack" });
+  const refresh = async () => {
+    const fresh = sections(await api.get("digest"));
+    if (fresh.length !== place.children.length) fill(place, fresh);
+    // What has not changed stays, with its focus and its selection.
+    for (const [rank, section] of fresh.entries()) {
+      const old = place.children.item(rank);
+      if (!section.isEqualNode(old)) old?.replaceWith(section);
+    }
+  };
+  /** An old answer may be green, so none stays on screen. */
+  const failed = (/** @type {unknown} */ error) =>
+    fill(place, caution(say(`Health is unknown: ${cause(error)}.`, `L'état est inconnu\u00a0: ${cause(error)}.`)));
+
+  await refresh().catch(failed);
+  void repeat(async () => document.hidden || refresh(), failed, signal, POLL_MS);
+  return [place];
 }

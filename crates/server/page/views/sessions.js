@@ -5,6 +5,7 @@
 import { h } from "../dom.js";
 import { say } from "../language.js";
 import { badge, empty, sessionLink, table, time } from "../parts/common.js";
+import { searchForm } from "./search.js";
 
 const MOST = 200;
 
@@ -32,6 +33,7 @@ export async function sessions({ api }) {
       time(updatedAt),
     ]);
   return [
+    searchForm(),
     h(
       "div",
       { class: "panel" },

@@ -1,12 +1,18 @@
-//! Atoms, loops and duties, as `gate atom list`, `gate drill list` and `gate review` give them.
+//! Atoms, loops and duties, as `gate atom list`, `gate drill list`, `gate digest` and `gate review`
+//! give them.
 
 use axum::extract::State;
+use gate_autonomy::verification::verifications;
 use gate_core::{Gate, GateError, Scope};
 use gate_events::tokens::Role;
-use gate_ops::{HeartbeatGate, OverdueGate, Week, duties, loops, review};
+use gate_ops::{
+    HeartbeatGate, OverdueGate, Week,
+    digest::{self, Options, Refutation},
+    duties, loops, review,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::{
     answer::{Answer, json},
@@ -29,9 +35,16 @@ pub fn atoms() -> Vec<Route> {
     ]
 }
 
-/// `/heartbeats`, `/duties` and `/review`.
+/// `/digest`, `/heartbeats`, `/duties` and `/review`.
 pub fn operations() -> Vec<Route> {
     vec![
+        Route::get("/digest", health)
+            .open_to(Role::Approver)
+            .about(
+                "show_digest",
+                "What `gate digest --dry-run` would say, with the loops and duties behind it",
+            )
+            .answers::<Object>(),
         Route::get("/heartbeats", heartbeats)
             .open_to(Role::Approver)
             .about(
@@ -68,6 +81,37 @@ async fn list_atoms(State(state): State<Shared>, Language(lang): Language) -> An
     let mut scope = Scope::default();
     scope.lang = lang;
     json(&gate_autonomy::list(&state.engine.reader().with_scope(scope)).await?)
+}
+
+async fn health(State(state): State<Shared>, Language(lang): Language) -> Answer {
+    let mut scope = Scope::default();
+    scope.lang = lang;
+    let cx = state.engine.reader().with_scope(scope);
+
+    let mut options = match &state.digest_settings {
+        Some(settings) => settings(lang)?,
+        None => Options::new(
+            config(&state, HeartbeatGate::ABOUT.name)?,
+            config(&state, OverdueGate::ABOUT.name)?,
+        ),
+    };
+    for request in gate_grants::desk::open_requests(&cx).await? {
+        options.requests.push(request.at);
+    }
+    for given in verifications(&cx).await? {
+        if given.is_unresolved() {
+            let about = given.about();
+            let reason = given.attestation.reasons.join("; ");
+            let refutation = Refutation::new(given.attestation.id, given.at, about, reason);
+            options.refutations.push(refutation);
+        }
+    }
+
+    json(&json!({
+        "digest": digest::compose(&cx, &options).await?,
+        "loops": digest::watched_loops(&cx, &options, RECENT_BEATS).await?,
+        "duties": duties::status(&cx, &options.overdue).await?,
+    }))
 }
 
 async fn heartbeats(State(state): State<Shared>) -> Answer {

@@ -1,6 +1,7 @@
 //! The routes of gate's own families, for [`Server::routes`](crate::Server::routes).
 
 mod approvals;
+mod calls;
 pub(crate) mod check;
 mod events;
 mod fleet;
@@ -33,10 +34,11 @@ pub(crate) fn general() -> Vec<Route> {
     routes
 }
 
-/// `/grants` and `/approvals`.
+/// `/grants`, `/approvals` and `/calls`.
 pub fn grants_and_approvals() -> Vec<Route> {
     let mut routes = grants::routes();
     routes.extend(approvals::routes());
+    routes.extend(calls::routes());
     routes
 }
 

@@ -4,6 +4,7 @@
 mod access;
 mod approvals;
 mod atoms;
+mod calls;
 mod checks;
 mod confinement;
 mod listener;

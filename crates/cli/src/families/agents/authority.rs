@@ -109,7 +109,7 @@ pub async fn probe_server(app: &App) -> Option<Diagnosis> {
     })
 }
 
-fn client(app: &App) -> Result<Option<Client>> {
+pub fn client(app: &App) -> Result<Option<Client>> {
     let Some(url) = &app.settings.server else {
         return Ok(None);
     };

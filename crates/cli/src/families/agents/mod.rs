@@ -7,6 +7,7 @@ mod guard;
 mod hook;
 mod mcp;
 mod own_files;
+mod search;
 mod tui;
 
 use anyhow::{Result, bail};
@@ -67,6 +68,13 @@ impl Plugin for Agents {
                 approvals::run,
             )
             .read_only_in(&["list"])
+            .uses_server(),
+            Command::with_main(
+                "search",
+                "Find calls by command, path, person or project, with who let them pass",
+                search::main,
+            )
+            .read_only()
             .uses_server(),
             Command::new(
                 "tui",

@@ -4,7 +4,7 @@ use std::{process::Command, time::Duration};
 
 use anyhow::Result;
 use gate_autonomy::verification::verifications;
-use gate_core::{Context, GateError, Verdict};
+use gate_core::{Context, GateError, Lang, Verdict};
 use gate_ops::{
     Period,
     digest::{self, Dispatch, Options, Refutation},
@@ -12,7 +12,7 @@ use gate_ops::{
 use gate_report::visible;
 use serde::Deserialize;
 
-use crate::{App, args::Format, output};
+use crate::{App, args::Format, output, settings::Reloader};
 
 pub const TABLE: &str = "digest";
 
@@ -57,7 +57,7 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
     let cx = engine.reader().with_scope(app.scope(None, None));
     let settings: Settings = app.settings.table(TABLE)?;
 
-    let options = options(&cx, &settings, app).await?;
+    let options = options(&cx, app).await?;
     let digest = digest::compose(&cx, &options).await?;
     let checkpoint = engine.log()?.checkpoint().await?;
     let mut dispatch = Dispatch::new(digest, checkpoint.to_string(), visible);
@@ -87,15 +87,22 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
     Ok(dispatch.verdict)
 }
 
-async fn options(cx: &Context, settings: &Settings, app: &App) -> Result<Options> {
-    let heartbeat = app.settings.config("heartbeat")?;
-    let overdue = app.settings.config("overdue")?;
+/// What the settings say now. The page's Health reads them here too, so that the two agree.
+pub fn configured(reloader: &Reloader, lang: Lang) -> Result<Options> {
+    let (all, withheld) = reloader.load(lang)?;
+    let settings: Settings = all.table(TABLE)?;
+    let heartbeat = all.config("heartbeat")?;
+    let overdue = all.config("overdue")?;
     let mut options = Options::new(heartbeat, overdue);
     options.recent = settings.recent.unwrap_or(options.recent);
     options.dead_letter_age = settings.dead_letter_age.unwrap_or(options.dead_letter_age);
     options.request_age = settings.request_age.unwrap_or(options.request_age);
-    options.withheld = app.withheld.clone();
+    options.withheld = withheld;
+    Ok(options)
+}
 
+async fn options(cx: &Context, app: &App) -> Result<Options> {
+    let mut options = configured(&Reloader::new(app), app.lang())?;
     for request in gate_grants::desk::open_requests(cx).await? {
         options.requests.push(request.at);
     }

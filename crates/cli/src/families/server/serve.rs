@@ -5,7 +5,7 @@ use gate_server::{Limits, Server, SingleSignOn, Tokens};
 use serde_json::json;
 use tokio::net::TcpListener;
 
-use crate::{App, Invocation, interruption, output};
+use crate::{App, Invocation, background, interruption, output};
 
 pub const OPERATOR_TOKEN: &str = "GATE_TOKEN";
 const AGENT_TOKEN: &str = "GATE_AGENT_TOKEN";
@@ -92,6 +92,12 @@ async fn run(args: Args, app: &App) -> Result<()> {
         ));
     }
 
+    let listener = TcpListener::bind(&args.listen)
+        .await
+        .with_context(|| format!("cannot listen on {}", args.listen))?;
+    let address = listener.local_addr()?;
+    app.served_at.get_or_init(|| format!("http://{address}"));
+
     let engine = app.writing_engine().await?;
     let mut server = Server::bare(engine, tokens).limits(limits).lang(app.lang());
     for name in args.allow_host {
@@ -102,17 +108,16 @@ async fn run(args: Args, app: &App) -> Result<()> {
     }
     for plugin in app.plugins() {
         server = server.routes(plugin.routes())?;
+        server = plugin.prepare_server(app, server);
     }
     for gate in app.registry.iter() {
         server = server.configure(app.settings.check(gate.about().name)?)?;
     }
 
-    let listener = TcpListener::bind(&args.listen)
-        .await
-        .with_context(|| format!("cannot listen on {}", args.listen))?;
     let generated = is_generated.then_some(operator.as_str());
-    announce(listener.local_addr()?, generated, app)?;
+    announce(address, generated, app)?;
     server.serve(listener, stop).await;
+    background::finish();
     Ok(())
 }
 
