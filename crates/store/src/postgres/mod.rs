@@ -66,7 +66,7 @@ const STREAMS: &str = "
 /// it again if not. If the database cannot be asked for 30 seconds, the append fails with a message
 /// that says that it may have been kept. Any other failed append has committed nothing.
 pub struct PostgresLog {
-    readers: Pool,
+    readers: Box<Pool>,
     tables: Tables,
     reads: mpsc::UnboundedSender<Request>,
     appends: mpsc::UnboundedSender<Pending>,
@@ -126,7 +126,7 @@ impl PostgresLog {
         runtime.spawn(read::serve(readers.clone(), read_queue));
         runtime.spawn(write::serve(writer, append_queue));
         Ok(Self {
-            readers,
+            readers: Box::new(readers),
             tables,
             reads,
             appends,
