@@ -18,6 +18,7 @@ use Layer::*;
 const CRATES: &[(&str, Layer)] = &[
     ("gate-core", Contract),
     ("gate-events", Contract),
+    ("gate-card", Contract),
     ("gate-values", Reader),
     ("gate-bank", Reader),
     ("gate-documents", Reader),

@@ -1,5 +1,6 @@
 use std::mem;
 
+use gate_card::Describer;
 use gate_core::Gate;
 use gate_engine::Registry;
 
@@ -24,6 +25,11 @@ impl Gates {
     /// Adds a gate, in place of any earlier one of its name.
     pub fn add(&mut self, gate: impl Gate) {
         self.registry = mem::take(&mut self.registry).with(gate);
+    }
+
+    /// Adds a way to put one kind of draft into words, for the person who must approve it.
+    pub fn add_describer(&mut self, describer: Describer) {
+        self.registry = mem::take(&mut self.registry).with_describer(describer);
     }
 
     /// Every plug-in's commands that change nothing, such as `["list"]` and `["grant", "list"]`.

@@ -1,6 +1,7 @@
 use std::time::Duration;
 
-use gate_core::{GateError, async_trait, log::StoredEvent};
+use gate_card::ApprovalCard;
+use gate_core::{GateError, Lang, async_trait, log::StoredEvent};
 use gate_grants::{
     Effect, Grant, GrantScope, Terms,
     desk::{Answered, Desk, OpenRequest},
@@ -107,6 +108,14 @@ fn quoted_command(words: &[String]) -> Option<String> {
 impl Desk for RemoteDesk {
     async fn requests(&self) -> Result<Vec<OpenRequest>, GateError> {
         self.client.send(Request::get("/approvals")).await
+    }
+
+    async fn card(&self, open: &OpenRequest, lang: Lang) -> Result<ApprovalCard, GateError> {
+        if open.request.files().is_empty() {
+            return Ok(ApprovalCard::default());
+        }
+        let path = format!("/approvals/{}/card?lang={}", encoded(&open.id), lang.code());
+        self.client.send(Request::get(path)).await
     }
 
     async fn grants(&self) -> Result<Vec<Grant>, GateError> {

@@ -3,6 +3,7 @@
 mod acknowledge;
 mod admission;
 mod artifacts;
+mod card;
 mod check;
 mod commit;
 mod contain;

@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use gate_core::{GateError, Scope};
-use gate_events::approvals::APPROVAL_GATE;
+use gate_events::approvals::{APPROVAL_GATE, ShownArtifact, ShownArtifacts};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -149,6 +149,16 @@ impl Request {
             );
         }
         lines
+    }
+
+    /// The files that it asks to approve. A tool call has none.
+    pub fn files(&self) -> Vec<ShownArtifact> {
+        match ShownArtifacts::deserialize(&self.input) {
+            Ok(shown) if self.tool_name == APPROVAL_GATE && shown.to_input() == self.input => {
+                shown.artifacts
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// The grants that an approval for this scope makes: the suggestions, but a file tool for the

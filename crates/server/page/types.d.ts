@@ -90,11 +90,6 @@ export interface StoredEvent extends Record<string, unknown> {
   actor?: string;
 }
 
-export interface Checked extends StoredEvent {
-  gate: string;
-  artifacts: { input: string; name: string; digest: string }[];
-}
-
 export interface Anchor {
   source: string;
   text: string;
@@ -191,4 +186,45 @@ export interface Review {
   series: Figures;
   atoms: Record<string, Figures>;
   costMoreThanSaved: string[];
+}
+
+export interface MarkedValue {
+  label: string;
+  text: string;
+  note: string | null;
+  sourcing: "anchored" | "unsourced" | "notFound" | "unworded";
+  source: string | null;
+}
+
+export interface ValueGroup {
+  title: string | null;
+  values: MarkedValue[];
+}
+
+export interface WordedOperation {
+  heading: string;
+  written: string;
+  groups: ValueGroup[];
+}
+
+export interface WordedDraft {
+  name: string;
+  sha256: string;
+  notes: string[];
+  operations: WordedOperation[];
+}
+
+export interface CardCheck {
+  title: string;
+  seq: number;
+  verdict: string;
+  note: string;
+  cautions: string[];
+}
+
+export interface ApprovalCard {
+  drafts: WordedDraft[];
+  checks: CardCheck[];
+  cautions: string[];
+  hasFailedCheck: boolean;
 }

@@ -38,6 +38,7 @@ pub(crate) fn routes() -> Vec<Route> {
             "style/parts.css",
             "style/frame.css",
             "style/queue.css",
+            "style/draft.css",
             "style/views.css",
         ],
         "text/javascript; charset=utf-8": [
@@ -59,8 +60,9 @@ pub(crate) fn routes() -> Vec<Route> {
             "parts/states.js",
             "queue/answer.js",
             "queue/artifacts.js",
+            "queue/draft.js",
+            "queue/evidence.js",
             "queue/grant-choice.js",
-            "queue/provenance.js",
             "queue/request.js",
             "queue/view.js",
             "views/atoms.js",

@@ -1,7 +1,8 @@
 use std::time::Duration;
 
+use gate_card::ApprovalCard;
 use gate_core::{
-    GateError, async_trait,
+    GateError, Lang, async_trait,
     log::{Query, StoredEvent},
 };
 use gate_engine::Engine;
@@ -31,6 +32,13 @@ impl LocalDesk {
 impl Desk for LocalDesk {
     async fn requests(&self) -> Result<Vec<OpenRequest>, GateError> {
         desk::open_requests(&self.engine.reader()).await
+    }
+
+    async fn card(&self, open: &OpenRequest, lang: Lang) -> Result<ApprovalCard, GateError> {
+        let request = &open.request;
+        self.engine
+            .approval_card(&request.session_id, &request.files(), lang)
+            .await
     }
 
     async fn grants(&self) -> Result<Vec<Grant>, GateError> {

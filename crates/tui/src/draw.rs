@@ -79,7 +79,7 @@ fn requests(frame: &mut Frame, area: Rect, state: &mut State) {
         frame.render_widget(empty.block(panel("Requests")), area);
         return;
     };
-    let details = Details::of(open, panel("").inner(area).width.into());
+    let details = Details::of(open, state, panel("").inner(area).width.into());
 
     // The queue gets what the call leaves.
     let spare = usize::from(area.height).saturating_sub(details.call_rows + 2 * BORDER_ROWS);
@@ -114,11 +114,14 @@ struct Details {
 }
 
 impl Details {
-    fn of(OpenRequest { id, request, .. }: &OpenRequest, width: usize) -> Self {
-        let call_fields = request.describe_subject().len().max(1);
+    fn of(OpenRequest { id, request, .. }: &OpenRequest, state: &State, width: usize) -> Self {
+        let mut fields = state.card_rows();
+        let call_fields = fields.len() + request.describe_subject().len().max(1);
+        fields.extend(request.describe());
+
         let mut lines = Vec::new();
         let mut call_rows = 0;
-        for (nth, (label, text)) in request.describe().into_iter().enumerate() {
+        for (nth, (label, text)) in fields.into_iter().enumerate() {
             lines.extend(labelled(&label, &text, width));
             if nth < call_fields {
                 call_rows = lines.len();
@@ -129,7 +132,7 @@ impl Details {
             "{} · {} · session {} · {id}",
             request.tier, request.tool_name, request.session_id
         );
-        let colour = if request.tier == Tier::T4 {
+        let colour = if request.tier == Tier::T4 || state.has_failed_check() {
             Color::Red
         } else {
             Color::Yellow
@@ -148,7 +151,7 @@ impl Details {
         let rows = usize::from(block.inner(area).height);
         let hidden = self.lines.len().saturating_sub(rows);
         state.scroll = state.scroll.min(hidden);
-        state.is_call_hidden = !self.shows_call(state.scroll, rows);
+        state.is_call_hidden = state.awaits_card() || !self.shows_call(state.scroll, rows);
         state.rows_shown = Some(rows);
 
         let more = hidden - state.scroll;

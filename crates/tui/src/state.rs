@@ -1,8 +1,9 @@
-use gate_core::{GateError, log::StoredEvent};
+use gate_core::{GateError, Lang, log::StoredEvent};
 use gate_grants::{Grant, GrantScope, desk::OpenRequest};
 
 use crate::{
     Desk,
+    card::ReadCard,
     view::{Focus, View},
 };
 
@@ -104,8 +105,10 @@ impl<T> Selection<T> {
 
 #[derive(Debug, Default)]
 pub(crate) struct State {
+    pub lang: Lang,
     pub page: Page,
     pub requests: Selection<OpenRequest>,
+    pub card: Option<ReadCard>,
     pub grants: Selection<Grant>,
     pub sessions: Selection<String>,
     pub events: Vec<StoredEvent>,
@@ -128,7 +131,10 @@ pub(crate) struct State {
 impl State {
     pub(crate) fn focus(&self) -> Focus {
         Focus {
+            lang: self.lang,
             page: self.page,
+            request: self.requests.selected().map(|open| open.id.clone()),
+            request_at: self.requests.at,
             session: self.sessions.selected().cloned(),
         }
     }
@@ -147,6 +153,7 @@ impl State {
         }
         let is_other_request = self.requests.replace(view.requests, |request| &request.id);
         self.is_fresh |= is_other_request;
+        self.card = view.card;
         let has_moved = match self.page {
             Page::Requests => is_other_request,
             Page::Grants => self.grants.replace(view.grants, |grant| &grant.id),

@@ -4,6 +4,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use gate_core::Lang;
 use ratatui::{
     DefaultTerminal,
     crossterm::{
@@ -35,19 +36,22 @@ impl Drop for Restore {
 /// it says so and keeps trying.
 ///
 /// After a terminal has closed, the thread that read it may spin, so the process should end.
-pub async fn run(desk: &dyn Desk) -> io::Result<()> {
+pub async fn run(desk: &dyn Desk, lang: Lang) -> io::Result<()> {
     let _restore = Restore;
     // Dropping it would print an error to a closed terminal, which panics. `Restore` does its work.
     let mut terminal = ManuallyDrop::new(ratatui::try_init()?);
     // An old Windows console has no such mode.
     execute!(stdout(), EnableBracketedPaste).ok();
-    let shown = show(&mut terminal, desk).await;
+    let shown = show(&mut terminal, desk, lang).await;
     if input::is_open() { shown } else { Ok(()) }
 }
 
-async fn show(terminal: &mut DefaultTerminal, desk: &dyn Desk) -> io::Result<()> {
+async fn show(terminal: &mut DefaultTerminal, desk: &dyn Desk, lang: Lang) -> io::Result<()> {
     let mut events = input::events()?;
-    let mut state = State::default();
+    let mut state = State {
+        lang,
+        ..State::default()
+    };
     // The read of the desk that is under way, what the last one saw, and when the next is due.
     let mut reading = None;
     let mut revision = None;

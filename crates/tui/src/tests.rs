@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use gate_core::{GateError, Scope, Verdict, log::MemoryLog};
+use gate_core::{Artifact, GateError, Scope, Verdict, log::MemoryLog};
 use gate_engine::{Check, Engine, Registry};
-use gate_grants::{Call, GrantsGate, Tier};
+use gate_grants::{ApprovalGate, Call, GrantsGate, Tier};
 use ratatui::{
     Terminal,
     backend::TestBackend,
@@ -22,8 +22,8 @@ struct Screen {
 
 impl Screen {
     fn new() -> Self {
-        let engine =
-            Engine::new(Registry::new().with(GrantsGate)).with_log(Arc::new(MemoryLog::new()));
+        let engine = Engine::new(Registry::new().with(GrantsGate).with(ApprovalGate))
+            .with_log(Arc::new(MemoryLog::new()));
         Self {
             desk: LocalDesk::new(engine.clone(), "ada"),
             engine,
@@ -251,4 +251,23 @@ async fn the_desk_is_read_again_only_when_it_has_changed() {
         .unwrap()
         .unwrap();
     assert_eq!(second.requests.len(), 2);
+}
+
+#[tokio::test]
+async fn files_cannot_be_approved_before_their_card_is_on_screen() {
+    let mut screen = Screen::new();
+    for text in ["one", "two"] {
+        let check = Check::new("approval").input("artifact", Artifact::from_bytes("a.txt", text));
+        screen.engine.check(check, &Scope::session("s")).await;
+    }
+    screen.refresh().await;
+    assert!(screen.shown(100, 24).contains("no check of their own"));
+    assert!(!screen.state.is_call_hidden);
+
+    screen.state.requests.step(1);
+    assert!(screen.shown(100, 24).contains("Reading the checks"));
+    assert!(screen.state.is_call_hidden);
+
+    screen.refresh().await;
+    assert!(screen.shown(100, 24).contains("no check of their own"));
 }

@@ -1,10 +1,10 @@
-use gate_core::{GateError, Timestamp, log::StoredEvent};
+use gate_core::{GateError, Lang, Timestamp, log::StoredEvent};
 use gate_grants::{
     Grant,
     desk::{self, OpenRequest},
 };
 
-use crate::{Desk, state::Page};
+use crate::{Desk, card::ReadCard, state::Page};
 
 /// How many of a session's latest events are shown.
 const MOST_EVENTS: u64 = 500;
@@ -12,7 +12,11 @@ const MOST_EVENTS: u64 = 500;
 /// What the person is looking at.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Focus {
+    pub lang: Lang,
     pub page: Page,
+    /// The selected request. If it has closed, the one at its place is selected next.
+    pub request: Option<String>,
+    pub request_at: usize,
     pub session: Option<String>,
 }
 
@@ -30,6 +34,7 @@ pub(crate) struct Revision {
 #[derive(Debug, Default)]
 pub(crate) struct View {
     pub requests: Vec<OpenRequest>,
+    pub card: Option<ReadCard>,
     pub grants: Vec<Grant>,
     pub sessions: Vec<String>,
     /// Which of those the events belong to.
@@ -85,7 +90,16 @@ impl View {
             ..Self::default()
         };
         match focus.page {
-            Page::Requests => {}
+            Page::Requests => {
+                let mut requests = view.requests.iter();
+                let selected = requests
+                    .find(|open| Some(&open.id) == focus.request.as_ref())
+                    .or(view.requests.get(focus.request_at))
+                    .or(view.requests.last());
+                if let Some(open) = selected {
+                    view.card = Some(ReadCard::of(open, desk, focus.lang).await);
+                }
+            }
             Page::Grants => view.grants = desk.grants().await?,
             Page::Events => {
                 view.sessions = desk.sessions().await?;

@@ -16,6 +16,8 @@ use crate::{
     wording,
 };
 
+pub(crate) const IBAN_TITLE: &str = "IBAN";
+
 /// How many decimals a bill may print of a unit price.
 const PRINTED_DECIMALS: [u8; 4] = [2, 3, 4, 5];
 
@@ -118,6 +120,14 @@ pub fn drafts(
     Ok(drafts)
 }
 
+/// What a bill's draft is called.
+pub(crate) fn title<'p>(bill: &Invoice<'_, 'p>, books: &Projection<'_, 'p>) -> String {
+    match bill.cells.text("supplier_ref") {
+        "" => books.name(&bill.key),
+        number => wording::shortened(number),
+    }
+}
+
 struct Drafter<'b, 'a, 'p> {
     books: &'b Projection<'a, 'p>,
     /// The parties with each word in their name.
@@ -141,11 +151,7 @@ impl<'b, 'a, 'p> Drafter<'b, 'a, 'p> {
         }
 
         let cells = &bill.cells;
-        let title = match cells.text("supplier_ref") {
-            "" => self.books.name(&bill.key),
-            number => wording::shortened(number),
-        };
-        let mut draft = self.draft(title, step, cells)?;
+        let mut draft = self.draft(title(bill, self.books), step, cells)?;
         draft.add("number", "reference", cells.text("supplier_ref"));
         draft.add("issue_date", "date", cells.text("date"));
         // In a stored draft, the ERP has worked the due date out from the payment terms.
@@ -167,7 +173,7 @@ impl<'b, 'a, 'p> Drafter<'b, 'a, 'p> {
     }
 
     fn iban(&self, step: &Step<'p>, account: &Cells<'p>) -> Result<Draft, String> {
-        let mut draft = self.draft("IBAN".to_owned(), step, account)?;
+        let mut draft = self.draft(IBAN_TITLE.to_owned(), step, account)?;
         draft.add("iban", "iban", account.text("iban"));
         Ok(draft)
     }

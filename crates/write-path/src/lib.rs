@@ -16,6 +16,7 @@ mod projection;
 mod report;
 mod snapshot;
 mod unknown;
+mod view;
 mod wording;
 
 pub use drafts::{Draft, DraftedValue, drafts};
@@ -25,3 +26,4 @@ pub use gates::{
     idempotent::{IdempotentGate, IdempotentInput},
     manifest::{ManifestConfig, ManifestGate, ManifestInput},
 };
+pub use view::MANIFEST_DESCRIBER;

@@ -50,21 +50,21 @@ scenario("the card is that of the files to approve, with its anchors and marks",
   assert.deepEqual(await card.locator("td strong").allTextContents(), ["FA-2026-0042", "2026-01-13", "1200.00"]);
   assert.match((await card.locator("mark").allTextContents()).join("|"), /^FA-2026-0042\|13\/01\/2026\|1 200,00/);
   assert.equal(await card.getByRole("img", { name: "invoice.pdf, page 1" }).locator("rect.sound").count(), 3);
-  await see(page, "Not shown: 1 check");
+  assert.equal(await page.locator(".check").count(), 1);
   assert.equal(await page.locator("pre").textContent(), claims().text);
   await see(page, "This file is not text");
 });
 
-scenario("a card of other claims, or of other files, is said to be so", async ({ server, page, open }) => {
-  await server.check("provenance", { claims: claims("9999.00"), source: INVOICE });
-  await server.check("approval", { artifact: [claims(), INVOICE] });
-  await server.check("approval", { artifact: claims("1.00") });
+scenario("a check of other claims is not shown, though it read the same source", async ({ server, page, open }) => {
+  await server.check("provenance", { claims: claims(), source: INVOICE });
+  await server.check("approval", { artifact: [claims("9999.00"), INVOICE] });
+  await server.check("approval", { artifact: claims() });
   await open();
-  await see(page, "It also read the claims “claims.json”, which you are not approving");
-  await see(page, "Anchored: 2 of 3");
-  await page.getByRole("list", { name: "Requests" }).getByRole("button").last().click();
-  await see(page, "are of other files, so no card is shown");
+  await see(page, "These files have no check of their own");
   assert.equal(await page.getByRole("table").count(), 0);
+  await page.getByRole("list", { name: "Requests" }).getByRole("button").last().click();
+  await see(page, "a source that is not among the files to approve: invoice.pdf");
+  await see(page, "Anchored: 3 of 3");
 });
 
 scenario("a file is read as it was saved, and a long one says what is left out", async ({ server, page, open }) => {

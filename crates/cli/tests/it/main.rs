@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod atoms;
+mod cards;
 mod erase;
 mod evals;
 mod field_names;

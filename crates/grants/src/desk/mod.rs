@@ -11,7 +11,8 @@ mod watch;
 
 use std::time::Duration;
 
-use gate_core::{GateError, async_trait, log::StoredEvent};
+use gate_card::ApprovalCard;
+use gate_core::{GateError, Lang, async_trait, log::StoredEvent};
 
 use crate::{Grant, GrantScope, Terms};
 pub use proposals::{Proposal, proposals};
@@ -27,6 +28,9 @@ pub const STREAMS: [&str; 2] = [crate::event::APPROVALS, crate::event::LEDGER];
 pub trait Desk {
     /// The open requests, oldest first.
     async fn requests(&self) -> Result<Vec<OpenRequest>, GateError>;
+
+    /// The drafts of a request in words, and the checks of its files.
+    async fn card(&self, open: &OpenRequest, lang: Lang) -> Result<ApprovalCard, GateError>;
 
     /// The rules in force.
     async fn grants(&self) -> Result<Vec<Grant>, GateError>;

@@ -23,6 +23,7 @@ const STATES = {
     ask: "demander",
     asked: "demandé",
     warning: "avertissement",
+    "as written": "tel quel",
     never: "jamais",
     future: "date future",
     T3: "T3",
@@ -45,6 +46,7 @@ const STATES = {
     info: "remarque",
     skipped: "ignoré",
     unwatched: "non surveillée",
+    unsourced: "non sourcé",
     withdrawn: "retirée",
   },
 };

@@ -83,8 +83,9 @@ async function content(api, { name, sha256 }) {
 /**
  * @param {Api} api
  * @param {Artifact[]} artifacts
+ * @param {Set<string>} worded The digests of those that are already shown in words.
  */
-export function artifactTexts(api, artifacts) {
+export function artifactTexts(api, artifacts, worded) {
   const element = h(
     "section",
     { class: "stack tight", "aria-label": say("Files", "Fichiers") },
@@ -93,7 +94,7 @@ export function artifactTexts(api, artifacts) {
   const loads = artifacts.map(async (artifact, rank) => {
     const summary = [`${fileName(artifact.name)} `, h("small", {}, counted(artifact.bytes, say("byte", "octet")))];
     const load = () => content(api, artifact);
-    if (rank >= MOST_UNFOLDED) return element.append(folded(summary, load));
+    if (rank >= MOST_UNFOLDED || worded.has(artifact.sha256)) return element.append(folded(summary, load));
     const place = h("div", { class: "stack tight" });
     element.append(h("details", { open: true }, h("summary", {}, summary), place));
     return loadInto(place, load);

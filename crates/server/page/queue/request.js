@@ -7,8 +7,7 @@ import { counted, fileName } from "../format.js";
 import { say } from "../language.js";
 import { badge, facts, sessionLink, time } from "../parts/common.js";
 import { answerForm } from "./answer.js";
-import { artifactTexts } from "./artifacts.js";
-import { provenance } from "./provenance.js";
+import { fileEvidence } from "./evidence.js";
 
 const LONGEST_GIST = 120;
 /** Past this, the length is stated, so that blank lines cannot pass for the end. */
@@ -93,10 +92,10 @@ export function requestPanel(api, request, answered) {
     !artifacts && description.slice(0, own).map(argument),
     facts(description.slice(own).map(([label, text]) => [label, label === "To grant" ? h("code", {}, text) : text])),
   );
-  const evidence = artifacts ? [provenance(api, sessionId, artifacts), artifactTexts(api, artifacts)] : [];
-  element.append(...evidence.map((part) => part.element));
+  const evidence = artifacts && fileEvidence(api, request, artifacts);
+  if (evidence) element.append(evidence.element);
   // The buttons come last, once all that is above them has its size.
   const answer = answerForm(api, request, answered);
-  void Promise.all(evidence.map((part) => part.ready)).then(() => answer.appendTo(element));
+  void Promise.resolve(evidence?.ready).then(() => answer.appendTo(element));
   return { id, element, close: answer.close };
 }

@@ -2,6 +2,7 @@
 
 mod approvals;
 mod calls;
+mod card;
 pub(crate) mod check;
 mod events;
 mod fleet;
@@ -39,6 +40,7 @@ pub fn grants_and_approvals() -> Vec<Route> {
     let mut routes = grants::routes();
     routes.extend(approvals::routes());
     routes.extend(calls::routes());
+    routes.push(card::route());
     routes
 }
 

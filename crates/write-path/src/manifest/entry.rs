@@ -11,9 +11,9 @@ use crate::{
     profile::{Operation, Profile},
 };
 
-pub(super) type Captures<'p> = HashMap<&'p str, String>;
+pub(crate) type Captures<'p> = HashMap<&'p str, String>;
 
-pub(super) struct Entry<'p> {
+pub(crate) struct Entry<'p> {
     pub title: String,
     pub request: Option<Request>,
     pub body: Object,

@@ -21,7 +21,7 @@ use crate::{
 };
 pub use action::{Action, Credit, InvoiceAction};
 use call::Call;
-use entry::Entry;
+pub(crate) use entry::{Captures, Entry};
 
 type Object = Map<String, Value>;
 

@@ -194,7 +194,7 @@ fn drafted_price(line: &Cells<'_>) -> Option<Amount> {
     line.number(name).filter(|_| !line.is_set("id")).cloned()
 }
 
-fn without_totals<'p>(cells: &Cells<'p>) -> Cells<'p> {
+pub(crate) fn without_totals<'p>(cells: &Cells<'p>) -> Cells<'p> {
     let mut cells = cells.clone();
     cells
         .by_name

@@ -19,7 +19,7 @@ use crate::{
 pub(crate) use applied::Applied;
 use ids::Ids;
 pub(crate) use ids::Series;
-pub(crate) use invoice::Invoice;
+pub(crate) use invoice::{Invoice, without_totals};
 use parties::{Identity, Parties};
 pub(crate) use parties::{Party, compact, without_legal_form};
 

@@ -12,6 +12,7 @@ mod month;
 mod mutated;
 mod other_erp;
 mod unread;
+mod view;
 
 use gate_core::{Artifact, Context, Gate, GateError, Outcome};
 use gate_write_path::*;

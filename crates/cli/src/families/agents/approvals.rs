@@ -1,7 +1,10 @@
 //! `gate approvals`.
 
 use anyhow::Result;
+use gate_card::ApprovalCard;
+use gate_core::Lang;
 use gate_grants::{GrantScope, desk::OpenRequest};
+use serde::Serialize;
 
 use super::authority;
 use crate::{
@@ -37,6 +40,15 @@ pub enum Command {
     },
 }
 
+#[derive(Serialize)]
+struct Listed {
+    #[serde(flatten)]
+    open: OpenRequest,
+    /// A tool call has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    card: Option<ApprovalCard>,
+}
+
 pub async fn run(Subcommands { command }: Subcommands<Command>, app: &App) -> Result<()> {
     match command {
         Command::List => list(app).await,
@@ -47,10 +59,20 @@ pub async fn run(Subcommands { command }: Subcommands<Command>, app: &App) -> Re
 
 async fn list(app: &App) -> Result<()> {
     let desk = authority::desk(app, String::new()).await?;
-    let open = desk.requests().await?;
-    app.output.show(&open, || match open.as_slice() {
+    let lang = app.lang();
+    let mut listed = Vec::new();
+    for open in desk.requests().await? {
+        let mut card = None;
+        if !open.request.files().is_empty() {
+            let read = desk.card(&open, lang).await;
+            card = Some(read.unwrap_or_else(|why| ApprovalCard::unavailable(why, lang)));
+        }
+        listed.push(Listed { open, card });
+    }
+
+    app.output.show(&listed, || match listed.as_slice() {
         [] => vec!["No request is open.".to_owned()],
-        open => open.iter().flat_map(lines).collect(),
+        all => all.iter().flat_map(|one| lines(one, lang)).collect(),
     })
 }
 
@@ -73,7 +95,7 @@ async fn reject(id: &str, reason: &str, person: &Person, app: &App) -> Result<()
         .show(&answered, || vec![format!("Rejected {id}")])
 }
 
-fn lines(open: &OpenRequest) -> Vec<String> {
+fn lines(Listed { open, card }: &Listed, lang: Lang) -> Vec<String> {
     let request = &open.request;
     let mut lines = vec![format!(
         "{}  {} · {} · session {} · {}",
@@ -83,7 +105,11 @@ fn lines(open: &OpenRequest) -> Vec<String> {
         request.session_id,
         time(open.at)
     )];
-    for (mut label, text) in request.describe() {
+    let mut fields = request.describe();
+    if let Some(card) = card {
+        fields.extend(card.rows(lang));
+    }
+    for (mut label, text) in fields {
         for line in text.split('\n') {
             lines.push(format!("  {label:<10} {line}"));
             label.clear();

@@ -19,5 +19,5 @@ pub async fn run(args: Args, app: &App) -> Result<()> {
     let desk = authority::writing_desk(app, args.person.name()).await?;
     // A wrong URL or token would never mend, so it is an error and not a screen.
     desk.requests().await?;
-    Ok(gate_tui::run(&*desk).await?)
+    Ok(gate_tui::run(&*desk, app.lang()).await?)
 }

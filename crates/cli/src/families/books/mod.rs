@@ -39,6 +39,7 @@ impl Plugin for Books {
         gates.add(ParityGate);
         gates.add(ReconcileGate);
         gates.add(VatGate);
+        gates.add_describer(gate_write_path::MANIFEST_DESCRIBER);
     }
 
     fn commands(&self) -> Vec<Command> {
