@@ -125,6 +125,14 @@ impl OwnChecks {
         self.digests.contains(&file.digest)
     }
 
+    /// The checks whose findings were recorded in another language than this.
+    pub fn in_other_language(&mut self, lang: Lang) -> Vec<&mut OwnCheck> {
+        let mut checks = Vec::from_iter(&mut self.checks);
+        checks.retain(|check| check.checked.scope.lang != lang);
+        checks.retain(|check| !check.checked.outcome.findings.is_empty());
+        checks
+    }
+
     /// The checks that took this file as a describer's draft, oldest first.
     pub fn of_draft(&self, describer: &Describer, draft: Digest) -> Vec<&OwnCheck> {
         let took_it = |check: &&OwnCheck| {

@@ -31,8 +31,13 @@ impl Engine {
         }
         let mut scope = Scope::default();
         scope.lang = lang;
-        let checks = self.own_checks(session, files).await?;
         let describers = self.registry().describers();
+
+        let mut checks = self.own_checks(session, files).await?;
+        for check in checks.in_other_language(lang) {
+            let reworded = self.illustrated_check(session, check.seq, lang).await?;
+            check.checked.outcome.findings = reworded.outcome.findings;
+        }
 
         let mut writer = CardWriter {
             engine: self,

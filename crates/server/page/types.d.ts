@@ -216,6 +216,7 @@ export interface WordedDraft {
 
 export interface CardCheck {
   title: string;
+  gate: string;
   seq: number;
   verdict: string;
   note: string;

@@ -75,7 +75,9 @@ fn each_draft_has_its_own_checks_in_either_order() {
         ] {
             assert!(english.contains(words), "{words}: {english}");
         }
-        assert!(listed(&sandbox, "--lang fr").contains("2/2 Payer 1 200,00 €"));
+        let french = listed(&sandbox, "--lang fr");
+        assert!(french.contains("2/2 Payer 1 200,00 €"), "{french}");
+        assert!(english.contains("is not in the source") && !french.contains("the source"));
     }
 }
 

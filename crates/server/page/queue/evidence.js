@@ -15,9 +15,14 @@ import { wordedDraft } from "./draft.js";
  * @param {CardCheck} check
  * @param {boolean} isBesideDraft A draft in words already has each value's mark, so a pass can stay folded.
  */
-async function shownCheck(api, session, { title, seq, verdict, note, cautions }, isBesideDraft) {
+async function shownCheck(api, session, { title, gate, seq, verdict, note, cautions }, isBesideDraft) {
   const summary = [h("strong", {}, title), " ", badge(verdict), " ", h("small", {}, note)];
-  const load = () => card(api, session, seq);
+  const isMarkedInDraft = isBesideDraft && gate === "provenance";
+  const load = async () => {
+    const parts = await card(api, session, seq);
+    // Its table of fields would repeat the draft, between the findings and the words.
+    return parts.filter((part) => !(isMarkedInDraft && verdict !== "pass" && part instanceof HTMLTableElement));
+  };
   const details =
     isBesideDraft && verdict === "pass"
       ? folded(summary, load)
