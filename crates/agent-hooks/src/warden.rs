@@ -4,7 +4,7 @@ use std::pin::Pin;
 
 use gate_core::{GateError, Scope, async_trait};
 use gate_engine::{Check, Engine};
-use gate_grants::{Authorization, Call, desk};
+use gate_grants::{Authorization, Call, Diffs, desk};
 
 /// What an agent is told of a call that was denied for want of an answer.
 pub(crate) const TRY_AGAIN: &str = "Once it is approved, make exactly the same call again.";
@@ -77,6 +77,11 @@ impl LocalWarden {
             scope,
         }
     }
+
+    async fn erase_closed_diffs(&self) {
+        let diffs = Diffs::of(self.check.settings());
+        diffs.erase_closed(&self.engine.reader()).await;
+    }
 }
 
 #[async_trait]
@@ -84,11 +89,13 @@ impl Warden for LocalWarden {
     async fn authorize(&self, question: Question, stop: Stop<'_>) -> Authorization {
         let check = question.add_to(self.check.clone());
         let report = self.engine.check_until(check, &self.scope, stop).await;
+        self.erase_closed_diffs().await;
         Authorization::from(report)
     }
 
     async fn withdraw(&self, request: &str) -> Result<(), GateError> {
         self.engine.commit(|cx| desk::withdraw(cx, request)).await?;
+        self.erase_closed_diffs().await;
         Ok(())
     }
 }

@@ -130,7 +130,13 @@ impl Invocation {
     ) -> ExitCode {
         let output = Output::new(self.global.format);
         let ending = match self.load() {
-            Ok(app) => self.block_on(work(&app)),
+            Ok(app) => self.block_on(Box::pin(async {
+                let verdict = work(&app).await;
+                for plugin in app.plugins() {
+                    plugin.tidy(&app).await;
+                }
+                verdict
+            })),
             Err(error) => unloadable(error, output).map(Some),
         };
         match ending {

@@ -78,6 +78,9 @@ pub trait Plugin: Send + Sync + 'static {
         Ok(None)
     }
 
+    /// Tidies up after any command. It must be quick when there is nothing to do.
+    async fn tidy(&self, _app: &App) {}
+
     /// Tidies up after a `gate check --wait` that a signal has cut short. An error is shown in
     /// place of the report.
     async fn abandon_check(&self, _report: &Report, _scope: &Scope, _app: &App) -> Result<()> {

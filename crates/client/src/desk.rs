@@ -151,6 +151,16 @@ impl Desk for RemoteDesk {
         .await
     }
 
+    async fn approve_narrowly(
+        &self,
+        request: &str,
+        scope: GrantScope,
+    ) -> Result<Answered, GateError> {
+        let choice =
+            json!({"decision": "approve", "grant": scope, "narrow": true, "by": self.person});
+        self.answer(request, choice).await
+    }
+
     async fn reject(&self, request: &str, reason: &str) -> Result<Answered, GateError> {
         self.answer(
             request,

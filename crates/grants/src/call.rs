@@ -34,6 +34,10 @@ pub struct Call {
     /// some of them.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub recursive: bool,
+    /// The present text of the file that it would change, which is empty if there is no such file.
+    /// It serves only to show a person the diff: it is never stored, and decides nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub existing: Option<String>,
 }
 
 /// The spelling under which tool names are compared. Codex sends `team-wiki` as `team_wiki`, so the
@@ -68,6 +72,7 @@ impl Call {
             cwd: None,
             unsandboxed: false,
             recursive: false,
+            existing: None,
         }
     }
 

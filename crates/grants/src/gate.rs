@@ -2,14 +2,18 @@
 
 use std::{collections::BTreeMap, path::PathBuf};
 
-use gate_core::{About, Artifact, Change, Context, Gate, GateError, Outcome, Rule, async_trait};
+use gate_core::{
+    About, Artifact, Change, Context, Gate, GateError, Outcome, Rule, Verdict, async_trait,
+};
+use gate_events::summaries::Requested;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Map;
 
 use crate::{
-    Call, GrantsEvent, OwnCommands, Program, Surroundings,
+    Call, Diff, Diffs, GrantsEvent, OwnCommands, Program, Surroundings, Tier,
     assess::{Assessment, Assessor},
-    authorizer::ParsedCall,
+    authorizer::{Evaluation, ParsedCall},
     desk,
     event::Filed,
     history::History,
@@ -86,6 +90,10 @@ pub struct GrantsConfig {
     /// More files and folders to protect in that way. The command adds its store and its settings
     /// folder.
     pub protected: Vec<PathBuf>,
+    /// The folder in which an edit's diff waits while its request is open. The command sets it,
+    /// beside its store.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diffs: Option<PathBuf>,
     /// What becomes of a hook's call that no rule speaks of: `ask`, or `agent` to leave it to the
     /// agent's own rules.
     pub ungranted: Ungranted,
@@ -130,6 +138,7 @@ impl Default for GrantsConfig {
         Self {
             self_protection: true,
             protected: Vec::new(),
+            diffs: None,
             ungranted: Ungranted::Ask,
             lapse: lapse::FOR_CALLS.to_owned(),
             programs: BTreeMap::new(),
@@ -268,7 +277,57 @@ async fn check_call(
         config,
         cx,
     };
-    Ok(reply.to(evaluation))
+    let outcome = reply.to(evaluation);
+    if outcome.verdict == Verdict::Pending
+        && let Some(id) = Requested::id_in(&outcome)
+    {
+        keep_diff(&id, &call, &assessor).await?;
+    }
+    Ok(outcome)
+}
+
+/// Leaves the diff of an edit where the person who is asked will find it. A replay has no contents,
+/// and writes nothing.
+async fn keep_diff(id: &str, stored: &Call, assessor: &Assessor<'_>) -> Result<(), GateError> {
+    let cx = assessor.cx;
+    let (Some(folder), Some(artifact)) = (&assessor.config.diffs, cx.unredacted("call")) else {
+        return Ok(());
+    };
+    let diffs = Diffs::at(folder);
+    if !stored.input.values().any(redact::is_withheld) || diffs.has(id) {
+        return Ok(());
+    }
+
+    let mut sent = Call::read(artifact)?;
+    // An agent can list the requests, so an edit must not be its way to read a file.
+    if sent.existing.is_some() && !may_read(stored, assessor).await? {
+        sent.existing = None;
+    }
+    let id = id.to_owned();
+    let stored = stored.clone();
+    cx.blocking(move |_| {
+        // With no diff, the request says that its contents cannot be shown.
+        if let Some(diff) = Diff::of(&sent, &stored)
+            && let Err(error) = diffs.keep(&id, &diff)
+        {
+            tracing::warn!("cannot keep the diff of request {id}: {error}");
+        }
+        Ok(())
+    })
+    .await
+}
+
+/// Whether the rules would let the agent read the files that it asks to change.
+async fn may_read(edit: &Call, assessor: &Assessor<'_>) -> Result<bool, GateError> {
+    let input = Map::from_iter([("paths".to_owned(), edit.paths().into())]);
+    let read = Call::new(Call::FILE_READ, Tier::T1, input);
+    let parsed = ParsedCall::of(&read, &Programs::new(assessor.config));
+    let of_read = Assessor {
+        parsed: &parsed,
+        ..*assessor
+    };
+    let evaluation = of_read.assess().await?.evaluation;
+    Ok(matches!(evaluation, Evaluation::Covered(_)))
 }
 
 /// Asks this machine's disk. For a call on another machine, it takes the caller's word.

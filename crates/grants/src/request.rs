@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use gate_core::{GateError, Scope};
+use gate_core::{GateError, Lang, Scope, say};
 use gate_events::approvals::{APPROVAL_GATE, ShownArtifact, ShownArtifacts};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -93,7 +93,11 @@ impl Request {
     /// The call's arguments or the artifacts, as labels and texts. The texts are the agent's own,
     /// and may hold anything.
     pub fn describe_subject(&self) -> Vec<(String, String)> {
-        if let Some(artifacts) = self.describe_artifacts() {
+        self.subject(Lang::En)
+    }
+
+    pub(crate) fn subject(&self, lang: Lang) -> Vec<(String, String)> {
+        if let Some(artifacts) = self.describe_artifacts(lang) {
             return artifacts;
         }
 
@@ -110,41 +114,56 @@ impl Request {
     }
 
     /// A tool may be named `approval` too, so any other shape is shown as it is.
-    fn describe_artifacts(&self) -> Option<Vec<(String, String)>> {
+    fn describe_artifacts(&self, lang: Lang) -> Option<Vec<(String, String)>> {
         if self.tool_name != APPROVAL_GATE || self.input.len() != 1 {
             return None;
         }
         let artifacts = self.input.get("artifacts")?.as_array()?;
-        artifacts.iter().map(describe_artifact).collect()
+        artifacts
+            .iter()
+            .map(|artifact| describe_artifact(artifact, lang))
+            .collect()
     }
 
     /// All that a person needs to decide: the subject, then where and why it is asked.
     pub fn describe(&self) -> Vec<(String, String)> {
         let mut lines = self.describe_subject();
-        let mut add = |label: &str, text: &str| lines.push((label.to_owned(), text.to_owned()));
+        lines.extend(self.circumstances(Lang::En));
+        lines
+    }
+
+    /// Where and why it is asked, and the commands that would grant it.
+    pub fn circumstances(&self, lang: Lang) -> Vec<(String, String)> {
+        let mut lines = Vec::new();
+        let mut add = |label: String, text: &str| lines.push((label, text.to_owned()));
 
         if let Some(folder) = self.cwd.as_ref().or(self.project_id.as_ref()) {
-            add("In", &folder.to_string_lossy());
+            add(say!(lang, "In", "Dans"), &folder.to_string_lossy());
         }
         if self.unsandboxed {
-            add("Sandbox", "it would run outside the agent's sandbox");
+            let text = say!(
+                lang,
+                "it would run outside the agent's sandbox",
+                "il s'exécuterait hors du bac à sable de l'agent"
+            );
+            add(say!(lang, "Sandbox", "Isolation"), &text);
         }
         for (label, name) in [
-            ("Stage", &self.stage_id),
-            ("Atom", &self.atom),
-            ("Item", &self.item),
+            (say!(lang, "Stage", "Étape"), &self.stage_id),
+            (say!(lang, "Atom", "Atome"), &self.atom),
+            (say!(lang, "Item", "Élément"), &self.item),
         ] {
             if let Some(name) = name {
                 add(label, name);
             }
         }
         for why in &self.uncovered {
-            add("Why", why);
+            add(say!(lang, "Why", "Pourquoi"), why);
         }
         for suggestion in &self.suggestions {
             let project = self.project_id.as_deref();
             add(
-                "To grant",
+                say!(lang, "To grant", "Autoriser"),
                 &suggestion.command_line(&self.tool_name, self.tier, project),
             );
         }
@@ -164,42 +183,62 @@ impl Request {
     /// The grants that an approval for this scope makes: the suggestions, but a file tool for the
     /// whole project.
     pub fn grants(&self, scope: GrantScope) -> Result<Vec<Terms>, GateError> {
-        let whole = Terms::new(scope, &self.scope(), &self.tool_name, self.tier)?;
         let is_in_project =
             |glob: &String| !Path::new(glob).has_root() && !glob.split('/').any(is_sensitive_name);
         let mut grants = Vec::new();
-        for suggestion in &self.suggestions {
-            let mut terms = suggestion.narrow(&whole);
+        for mut terms in self.narrow_grants(scope)? {
             if self.tool_name != Call::SHELL && terms.path.as_ref().is_some_and(is_in_project) {
                 // Only a project holds a grant without a path to itself.
                 let has_project = scope != GrantScope::Global && self.project_id.is_some();
                 terms.path = (!has_project).then(|| "**".to_owned());
             }
-            let is_whole_shell = terms.tool_name == Call::SHELL && terms.command.is_empty();
-            if !is_whole_shell && !grants.contains(&terms) {
+            if !grants.contains(&terms) {
                 grants.push(terms);
             }
         }
         Ok(grants)
     }
 
-    /// Those grants in words, for any scope.
-    pub fn describe_grants(&self) -> Vec<String> {
+    /// Just the grants that the request prints, for this scope.
+    pub fn narrow_grants(&self, scope: GrantScope) -> Result<Vec<Terms>, GateError> {
+        let whole = Terms::new(scope, &self.scope(), &self.tool_name, self.tier)?;
+        let is_whole_shell =
+            |terms: &Terms| terms.tool_name == Call::SHELL && terms.command.is_empty();
+        let grants = self.suggestions.iter().map(|one| one.narrow(&whole));
+        Ok(grants.filter(|terms| !is_whole_shell(terms)).collect())
+    }
+
+    /// The [grants](Self::grants) in words, for any scope.
+    pub fn describe_grants(&self, lang: Lang) -> Vec<String> {
+        self.in_words(&self.grants(GrantScope::Session).unwrap_or_default(), lang)
+    }
+
+    /// The [narrow grants](Self::narrow_grants) in words, for any scope.
+    pub fn describe_narrow_grants(&self, lang: Lang) -> Vec<String> {
+        self.in_words(
+            &self.narrow_grants(GrantScope::Session).unwrap_or_default(),
+            lang,
+        )
+    }
+
+    fn in_words(&self, grants: &[Terms], lang: Lang) -> Vec<String> {
         let names_files = self
             .suggestions
             .iter()
             .any(|suggestion| suggestion.path.is_some());
         let describe = |terms: &Terms| match (terms.tool_name.as_str(), terms.subject().as_str()) {
             (Call::SHELL, command) => command.to_owned(),
-            (tool, "" | "**") if names_files => format!("{tool} anywhere in the project"),
-            (tool, "") => format!("every call of {tool}"),
-            (tool, subject) => format!("{tool} of {subject}"),
+            (tool, "" | "**") if names_files => {
+                say!(
+                    lang,
+                    "{tool} anywhere in the project",
+                    "{tool} dans tout le projet"
+                )
+            }
+            (tool, "") => say!(lang, "every call of {tool}", "tout appel de {tool}"),
+            (tool, subject) => say!(lang, "{tool} of {subject}", "{tool} sur {subject}"),
         };
-        self.grants(GrantScope::Session)
-            .unwrap_or_default()
-            .iter()
-            .map(describe)
-            .collect()
+        grants.iter().map(describe).collect()
     }
 
     pub(crate) fn call(&self) -> Call {
@@ -236,11 +275,15 @@ impl Request {
 }
 
 /// `None` if it has any other field than the three that are shown.
-fn describe_artifact(artifact: &Value) -> Option<(String, String)> {
+fn describe_artifact(artifact: &Value, lang: Lang) -> Option<(String, String)> {
     let fields = artifact.as_object().filter(|fields| fields.len() == 3)?;
     let name = fields.get("name")?.as_str()?;
     let bytes = fields.get("bytes")?;
     let digest = fields.get("sha256")?.as_str()?;
-    let text = format!("{name} · {bytes} bytes · sha256 {digest}");
-    Some(("Artifact".to_owned(), text))
+    let text = say!(
+        lang,
+        "{name} · {bytes} bytes · sha256 {digest}",
+        "{name} · {bytes} octets · sha256 {digest}"
+    );
+    Some((say!(lang, "Artifact", "Fichier"), text))
 }

@@ -13,6 +13,7 @@ pub(crate) static CONTENT_KEYS: WordList = WordList::new(include_str!("../data/c
 pub(crate) static PAYLOAD_KEYS: WordList = WordList::new(include_str!("../data/payload-keys.txt"));
 pub(crate) static EDIT_DETAIL_KEYS: WordList =
     WordList::new(include_str!("../data/edit-detail-keys.txt"));
+pub(crate) static DATA_ENDINGS: WordList = WordList::new(include_str!("../data/data-endings.txt"));
 
 pub(crate) static PROTECTED_SETTINGS: WordList =
     WordList::new(include_str!("../data/protected-settings.txt"));

@@ -6,6 +6,9 @@ import { announce } from "./dom.js";
 import { cause, counted } from "./format.js";
 import { say } from "./language.js";
 import { follow } from "./live.js";
+import { lapsesAt } from "./queue/closing.js";
+
+const LAPSE_CHECK_MS = 5000;
 
 export class Desk extends EventTarget {
   /**
@@ -24,6 +27,11 @@ export class Desk extends EventTarget {
     super();
     const changed = async () => this.#update(await api.get("approvals"), "");
     follow(api, "__approvals__", { changed, cut: (error) => this.#update(this.requests, cause(error)) }, signal);
+
+    // The stream reports a server that is gone, so a failure here needs no word.
+    const hasLapsed = () => this.requests?.some((request) => lapsesAt(request) <= Date.now());
+    const timer = setInterval(() => hasLapsed() && changed().catch(() => undefined), LAPSE_CHECK_MS);
+    signal.addEventListener("abort", () => clearInterval(timer));
   }
 
   /**

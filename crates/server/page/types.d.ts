@@ -14,7 +14,21 @@ export interface Request {
   input: Record<string, unknown>;
   grants: string[];
   grantable: boolean;
+  narrowGrants: string[];
+  lapseSeconds?: number;
   description: [string, string][];
+  argumentCount: number;
+  diff?: Diff;
+  cautions: string[];
+}
+
+export interface Diff {
+  lines: DiffLine[];
+}
+
+export interface DiffLine {
+  kind: "heading" | "kept" | "removed" | "added";
+  text: string;
 }
 
 export interface Artifact {
@@ -23,7 +37,7 @@ export interface Artifact {
   sha256: string;
 }
 
-export type Choice = { decision: "approve"; grant?: Scope } | { decision: "reject"; reason: string };
+export type Choice = { decision: "approve"; grant?: Scope; narrow?: boolean } | { decision: "reject"; reason: string };
 
 export interface Grant {
   id: string;

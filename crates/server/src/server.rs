@@ -5,8 +5,9 @@ use std::{
 };
 
 use axum::{Router, body::Bytes, http::StatusCode, middleware, routing::any};
-use gate_core::{Descriptor, GateError, Lang};
+use gate_core::{Descriptor, Gate, GateError, Lang};
 use gate_engine::{Check, Engine};
+use gate_grants::{Diffs, GrantsGate};
 use gate_ops::digest;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
@@ -22,6 +23,9 @@ use crate::{
     quota::Quotas,
     routes,
 };
+
+/// How often the diffs of closed requests are looked for. No event marks a lapse.
+const TIDYING: Duration = Duration::from_secs(1);
 
 /// An engine's gates and log, over HTTP.
 #[must_use]
@@ -167,7 +171,18 @@ impl Server {
     pub async fn serve(self, listener: TcpListener, stop: impl Future<Output = ()>) {
         let stopping = self.0.stopping.clone();
         let limits = self.0.limits;
-        listen::until(listener, self.into_router(), stop, stopping, limits).await;
+        let diffs = self.0.diffs();
+        let engine = self.0.engine.clone();
+        let tidying = async {
+            loop {
+                diffs.erase_closed(&engine.reader()).await;
+                tokio::time::sleep(TIDYING).await;
+            }
+        };
+        tokio::select! {
+            () = listen::until(listener, self.into_router(), stop, stopping, limits) => {}
+            () = tidying => {}
+        }
     }
 
     /// The routes, for a host that has its own listener, and so its own limit on connections.
@@ -209,6 +224,17 @@ impl State {
         self.gates
             .get(name)
             .ok_or_else(|| GateError::NotFound(format!("unknown gate `{name}`")))
+    }
+
+    pub(crate) fn diffs(&self) -> Diffs {
+        match self.gates.get(GrantsGate::ABOUT.name) {
+            Some(offered) => Diffs::of(offered.check.settings()),
+            None => Diffs::default(),
+        }
+    }
+
+    pub(crate) async fn erase_closed_diffs(&self) {
+        self.diffs().erase_closed(&self.engine.reader()).await;
     }
 
     /// Sleeps, and says whether the server is still running. It wakes early if not.

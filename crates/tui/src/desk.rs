@@ -7,7 +7,7 @@ use gate_core::{
 };
 use gate_engine::Engine;
 use gate_grants::{
-    Grant, GrantScope, Terms,
+    Diffs, Grant, GrantScope, Terms,
     desk::{self, Answered, Desk, OpenRequest},
 };
 
@@ -16,6 +16,7 @@ use gate_grants::{
 pub struct LocalDesk {
     engine: Engine,
     person: String,
+    diffs: Diffs,
 }
 
 impl LocalDesk {
@@ -24,14 +25,21 @@ impl LocalDesk {
         Self {
             engine,
             person: person.into(),
+            diffs: Diffs::default(),
         }
+    }
+
+    /// Shows the diffs of this folder with their requests, and erases those that have closed.
+    pub fn with_diffs(self, diffs: Diffs) -> Self {
+        Self { diffs, ..self }
     }
 }
 
 #[async_trait]
 impl Desk for LocalDesk {
     async fn requests(&self) -> Result<Vec<OpenRequest>, GateError> {
-        desk::open_requests(&self.engine.reader()).await
+        self.diffs.erase_closed(&self.engine.reader()).await;
+        self.diffs.open_requests(&self.engine.reader()).await
     }
 
     async fn card(&self, open: &OpenRequest, lang: Lang) -> Result<ApprovalCard, GateError> {
@@ -65,6 +73,16 @@ impl Desk for LocalDesk {
     ) -> Result<Answered, GateError> {
         self.engine
             .commit(|cx| desk::approve(cx, request, grant, &self.person))
+            .await
+    }
+
+    async fn approve_narrowly(
+        &self,
+        request: &str,
+        scope: GrantScope,
+    ) -> Result<Answered, GateError> {
+        self.engine
+            .commit(|cx| desk::approve_narrowly(cx, request, scope, &self.person))
             .await
     }
 

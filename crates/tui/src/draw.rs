@@ -1,5 +1,6 @@
 //! Draws the state: a line on top, the page, and the keys below.
 
+use gate_core::{Lang, say};
 use gate_grants::{Effect, Grant, Tier, desk::OpenRequest};
 use gate_report::{event_line, visible};
 use ratatui::{
@@ -11,8 +12,9 @@ use ratatui::{
 };
 
 use crate::{
-    keys::CONFIRMATION,
-    state::{Page, Prompt, State},
+    diff,
+    footer::footer,
+    state::{Page, State},
     wrap,
 };
 
@@ -37,10 +39,17 @@ pub(crate) fn draw(frame: &mut Frame, state: &mut State) {
         height(footer.len()),
     ];
     let [top, body, bottom] = Layout::vertical(heights).areas(frame.area());
+    let lang = state.lang;
     let waiting = match state.requests.items.len() {
-        _ if state.read_error.is_some() => " cut off, trying again ".white().on_red(),
-        0 => " nothing waits ".dim(),
-        count => format!(" {count} waiting ").black().on_yellow(),
+        _ if state.read_error.is_some() => {
+            say!(lang, " cut off, trying again ", " coupé, nouvel essai ")
+                .white()
+                .on_red()
+        }
+        0 => say!(lang, " nothing waits ", " rien en attente ").dim(),
+        count => say!(lang, " {count} waiting ", " {count} en attente ")
+            .black()
+            .on_yellow(),
     };
     frame.render_widget(Line::from(vec![" gate ".bold(), waiting]), top);
     match state.page {
@@ -74,9 +83,16 @@ fn list(frame: &mut Frame, area: Rect, title: &str, rows: Vec<Line>, at: usize) 
 }
 
 fn requests(frame: &mut Frame, area: Rect, state: &mut State) {
+    let lang = state.lang;
+    let title = say!(lang, "Requests", "Demandes");
     let Some(open) = state.requests.selected() else {
-        let empty = Paragraph::new("A call that needs you will appear here.".dim());
-        frame.render_widget(empty.block(panel("Requests")), area);
+        let advice = say!(
+            lang,
+            "A call that needs you will appear here.",
+            "Un appel qui attend votre réponse s'affichera ici."
+        );
+        let empty = Paragraph::new(advice.dim());
+        frame.render_widget(empty.block(panel(&title)), area);
         return;
     };
     let details = Details::of(open, state, panel("").inner(area).width.into());
@@ -91,13 +107,19 @@ fn requests(frame: &mut Frame, area: Rect, state: &mut State) {
     };
     let [queue, below] = Layout::vertical([height(queue_height), Constraint::Fill(1)]).areas(area);
 
-    let rows = state.requests.items.iter().map(queue_row).collect();
-    list(frame, queue, "Requests", rows, state.requests.at);
+    let rows = state
+        .requests
+        .items
+        .iter()
+        .map(|open| queue_row(open, lang))
+        .collect();
+    list(frame, queue, &title, rows, state.requests.at);
     details.draw(frame, below, state);
 }
 
-fn queue_row(OpenRequest { request, .. }: &OpenRequest) -> Line<'static> {
-    let fields = request.describe_subject();
+fn queue_row(open: &OpenRequest, lang: Lang) -> Line<'static> {
+    let request = &open.request;
+    let fields = open.arguments(lang);
     let first = fields.first().map_or("", |(_, text)| text);
     let row = format!("{} {}  {first}", request.tier, request.tool_name);
     Line::raw(visible(&row))
@@ -114,19 +136,26 @@ struct Details {
 }
 
 impl Details {
-    fn of(OpenRequest { id, request, .. }: &OpenRequest, state: &State, width: usize) -> Self {
-        let mut fields = state.card_rows();
-        let call_fields = fields.len() + request.describe_subject().len().max(1);
-        fields.extend(request.describe());
+    fn of(open: &OpenRequest, state: &State, width: usize) -> Self {
+        let OpenRequest { id, request, .. } = open;
+        let lang = state.lang;
+        let lay_out = |fields: Vec<(String, String)>| {
+            let fields = fields.into_iter();
+            fields.flat_map(move |(label, text)| labelled(&label, &text, width))
+        };
 
-        let mut lines = Vec::new();
-        let mut call_rows = 0;
-        for (nth, (label, text)) in fields.into_iter().enumerate() {
-            lines.extend(labelled(&label, &text, width));
-            if nth < call_fields {
-                call_rows = lines.len();
-            }
+        let mut lines = Vec::from_iter(lay_out(state.card_rows()));
+        lines.extend(lay_out(open.arguments(lang)));
+        // These come before a diff, whose end may be many pages away.
+        for caution in open.cautions(lang) {
+            let rows = labelled(&say!(lang, "Caution", "Attention"), &caution, width);
+            lines.extend(rows.into_iter().map(Stylize::yellow));
         }
+        if let Some(diff) = &open.diff {
+            lines.extend(diff::rows(diff, width));
+        }
+        let call_rows = lines.len().max(1);
+        lines.extend(lay_out(request.circumstances(lang)));
 
         let title = format!(
             "{} · {} · session {} · {id}",
@@ -156,7 +185,11 @@ impl Details {
 
         let more = hidden - state.scroll;
         if more > 0 {
-            let hint = format!(" {more} more lines: Space ");
+            let hint = say!(
+                state.lang,
+                " {more} more lines: Space ",
+                " encore {more} lignes : Espace "
+            );
             block = block.title_bottom(hint.black().bg(self.colour));
         }
         let lines: Vec<Line> = self.lines.into_iter().skip(state.scroll).collect();
@@ -206,15 +239,26 @@ fn labelled(label: &str, text: &str, width: usize) -> Vec<Line<'static>> {
 }
 
 fn grants(frame: &mut Frame, area: Rect, state: &State) {
-    let title = format!("Grants in force: {}", state.grants.items.len());
-    let rows = state.grants.items.iter().map(grant_row).collect();
+    let title = say!(
+        state.lang,
+        "Grants in force: {}",
+        "Autorisations en vigueur : {}",
+        state.grants.items.len()
+    );
+    let rows = state
+        .grants
+        .items
+        .iter()
+        .map(|grant| grant_row(grant, state.lang))
+        .collect();
     list(frame, area, &title, rows, state.grants.at);
 }
 
-fn grant_row(Grant { id, terms, .. }: &Grant) -> Line<'static> {
+fn grant_row(Grant { id, terms, .. }: &Grant, lang: Lang) -> Line<'static> {
     let mut text = format!("{id}  {terms}");
     if let Some(end) = terms.expires_at {
-        text += &end.strftime(" · until %Y-%m-%d %H:%MZ").to_string();
+        let end = end.strftime("%Y-%m-%d %H:%MZ");
+        text += &say!(lang, " · until {end}", " · jusqu'au {end}");
     }
     let line = Line::raw(visible(&text));
     if terms.effect == Effect::Deny {
@@ -227,12 +271,14 @@ fn grant_row(Grant { id, terms, .. }: &Grant) -> Line<'static> {
 fn events(frame: &mut Frame, area: Rect, state: &mut State) {
     let sessions = &state.sessions;
     let title = match sessions.selected() {
-        Some(id) => format!(
+        Some(id) => say!(
+            state.lang,
             "Session {id} ({} of {})",
+            "Session {id} ({} sur {})",
             sessions.at + 1,
             sessions.items.len()
         ),
-        None => "No session yet".to_owned(),
+        None => say!(state.lang, "No session yet", "Aucune session"),
     };
     let block = panel(&title);
     let inside = block.inner(area);
@@ -252,74 +298,4 @@ fn events(frame: &mut Frame, area: Rect, state: &mut State) {
     state.rows_shown = Some(inside.height.into());
     lines.drain(..hidden - state.scroll);
     frame.render_widget(Paragraph::new(lines).block(block), area);
-}
-
-fn footer(state: &State, width: usize) -> Vec<Line<'static>> {
-    let mut lines = Vec::new();
-    let mut add = |text: &str, style: Style| {
-        for row in wrap::rows(text, width) {
-            lines.push(Line::styled(row, style));
-        }
-    };
-
-    let has_failed = matches!(state.notice, Some(Err(_)));
-    if let Some(why) = &state.read_error
-        && state.prompt.is_none()
-        && !has_failed
-    {
-        add(why, Style::new().red());
-    }
-    match &state.notice {
-        Some(Ok(done)) => add(done, Style::new().green()),
-        Some(Err(why)) => add(why, Style::new().red()),
-        None => add(&question(state), Style::new().bold()),
-    }
-    add(key_help(state), Style::new().dim());
-    lines
-}
-
-/// What the prompt asks, if there is one.
-fn question(state: &State) -> String {
-    match &state.prompt {
-        None => String::new(),
-        Some(Prompt::Scope) => offer(state),
-        Some(Prompt::Reason(reason)) => format!("Reason: {reason}▏"),
-        Some(Prompt::Confirm(_, word)) => {
-            format!("This is a T4 call. Type {CONFIRMATION} to approve it: {word}▏")
-        }
-        Some(Prompt::Revoke) => {
-            let terms = state.grants.selected().map(|grant| grant.terms.to_string());
-            format!("Revoke {}?", terms.unwrap_or_default())
-        }
-    }
-}
-
-fn key_help(state: &State) -> &'static str {
-    match (&state.prompt, state.page) {
-        (Some(Prompt::Scope), _) => "s/Enter this session  p this project  g everywhere  Esc back",
-        (Some(Prompt::Reason(_)), _) => "Enter reject  Esc back",
-        (Some(Prompt::Confirm(..)), _) => "Enter confirm  Esc back",
-        (Some(Prompt::Revoke), _) => "x/y revoke  Esc back",
-        (None, Page::Requests) if state.requests.items.is_empty() => "G grants  e events  q quit",
-        (None, Page::Requests) => {
-            "Enter/a once  A always  r reject  ↑↓ select  G grants  e events  q quit"
-        }
-        (None, Page::Grants) => "x revoke  ↑↓ select  Esc back  q quit",
-        (None, Page::Events) => "←→ session  ↑↓ scroll  Esc back  q quit",
-    }
-}
-
-/// What `A` would grant.
-fn offer(state: &State) -> String {
-    let Some(OpenRequest { request, .. }) = state.requests.selected() else {
-        return String::new();
-    };
-    match request.describe_grants().as_slice() {
-        [] => "No grant can cover this; go back and approve it once.".to_owned(),
-        grants => format!(
-            "Always allow {}, up to {}, in:",
-            grants.join("; "),
-            request.tier
-        ),
-    }
 }

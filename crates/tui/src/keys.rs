@@ -1,15 +1,16 @@
 //! What each key does to the state.
 
+use gate_core::{Text, say};
 use gate_grants::{GrantScope, Tier};
 use ratatui::crossterm::event::{
     KeyCode::{self, Backspace, Char, Down, Enter, Esc, Left, PageDown, PageUp, Right, Up},
     KeyEvent, KeyModifiers,
 };
 
-use crate::state::{Action, Page, Prompt, Selection, State};
+use crate::state::{Action, Page, Prompt, Selection, State, Width};
 
 const PAGE: usize = 10;
-pub(crate) const CONFIRMATION: &str = "yes";
+pub(crate) const CONFIRMATION: Text = Text::new("yes", "oui");
 
 const CONTROL_AND_ALT: KeyModifiers = KeyModifiers::CONTROL.union(KeyModifiers::ALT);
 
@@ -23,7 +24,10 @@ impl State {
             return None;
         }
 
-        self.notice = None;
+        // Whoever is still typing has not read who answered.
+        if !self.is_unexpected {
+            self.notice = None;
+        }
         let action = match self.prompt.take() {
             Some(_) if key.code == Esc => None,
             Some(prompt) => self.answer(prompt, key.code),
@@ -31,8 +35,12 @@ impl State {
         };
 
         if self.is_call_hidden && matches!(action, Some(Action::Approve(..))) {
-            let why = "Not approved: the call is out of view. Scroll, or enlarge the window.";
-            self.notice = Some(Err(why.to_owned()));
+            let why = say!(
+                self.lang,
+                "Not approved: the call is out of view. Scroll, or enlarge the window.",
+                "Non approuvé : l'appel n'est pas visible. Faites défiler, ou agrandissez la fenêtre."
+            );
+            self.notice = Some(Err(why));
             return None;
         }
         action
@@ -65,7 +73,7 @@ impl State {
         let can_answer = self.requests.selected().is_some() && !self.is_fresh;
         match key {
             Enter | Char('a') if can_answer => return self.approve(None),
-            Char('A') if can_answer => self.prompt = Some(Prompt::Scope),
+            Char('A') if can_answer => self.prompt = Some(Prompt::Scope(Width::Narrow)),
             Char('r') if can_answer => self.prompt = Some(Prompt::Reason(String::new())),
             Down | Char('j') => self.select_request(1),
             Up | Char('k') => self.select_request(-1),
@@ -128,9 +136,9 @@ impl State {
         self.open(Page::Events);
     }
 
-    fn approve(&mut self, scope: Option<GrantScope>) -> Option<Action> {
+    fn approve(&mut self, scope: Option<(GrantScope, Width)>) -> Option<Action> {
         let open = self.requests.selected()?;
-        if open.request.tier == Tier::T4 {
+        if open.request.tier == Tier::T4 || self.has_failed_check() {
             self.prompt = Some(Prompt::Confirm(scope, String::new()));
             return None;
         }
@@ -141,17 +149,25 @@ impl State {
     fn answer(&mut self, prompt: Prompt, key: KeyCode) -> Option<Action> {
         let id = self.requests.selected().map(|open| open.id.clone());
         let still_open = match (prompt, key) {
-            (Prompt::Scope, Enter | Char('s')) => return self.approve(Some(GrantScope::Session)),
-            (Prompt::Scope, Char('p')) => return self.approve(Some(GrantScope::Project)),
-            (Prompt::Scope, Char('g')) => return self.approve(Some(GrantScope::Global)),
-            (Prompt::Scope, _) => Prompt::Scope,
+            (Prompt::Scope(width), Enter | Char('s')) => {
+                return self.approve(Some((GrantScope::Session, width)));
+            }
+            (Prompt::Scope(width), Char('p')) => {
+                return self.approve(Some((GrantScope::Project, width)));
+            }
+            (Prompt::Scope(width), Char('g')) => {
+                return self.approve(Some((GrantScope::Global, width)));
+            }
+            (Prompt::Scope(Width::Narrow), Char('w')) => Prompt::Scope(Width::Wide),
+            (Prompt::Scope(Width::Wide), Char('w')) => Prompt::Scope(Width::Narrow),
+            (Prompt::Scope(width), _) => Prompt::Scope(width),
 
             (Prompt::Reason(reason), Enter) if !reason.trim().is_empty() => {
                 return Some(Action::Reject(id?, reason));
             }
             (Prompt::Reason(reason), key) => Prompt::Reason(typed(reason, key)),
 
-            (Prompt::Confirm(scope, word), Enter) if word == CONFIRMATION => {
+            (Prompt::Confirm(scope, word), Enter) if word == CONFIRMATION.get(self.lang) => {
                 return Some(Action::Approve(id?, scope));
             }
             (Prompt::Confirm(scope, word), key) => Prompt::Confirm(scope, typed(word, key)),

@@ -2,7 +2,9 @@
 
 mod card;
 mod desk;
+mod diff;
 mod draw;
+mod footer;
 mod input;
 mod keys;
 mod state;

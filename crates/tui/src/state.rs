@@ -1,4 +1,4 @@
-use gate_core::{GateError, Lang, log::StoredEvent};
+use gate_core::{GateError, Lang, log::StoredEvent, say};
 use gate_grants::{Grant, GrantScope, desk::OpenRequest};
 
 use crate::{
@@ -18,40 +18,61 @@ pub(crate) enum Page {
 /// A question that the screen has put about the selected item.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Prompt {
-    Scope,
+    Scope(Width),
     Reason(String),
-    /// A T4 approval waits for this to read `yes`.
-    Confirm(Option<GrantScope>, String),
+    /// The approval of a T4 call, or of files with a failed check, waits for this to read `yes`.
+    Confirm(Option<(GrantScope, Width)>, String),
     Revoke,
+}
+
+/// How much an approval's grant covers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Width {
+    /// What the request prints.
+    Narrow,
+    /// For a file tool, the whole project.
+    Wide,
 }
 
 /// A person's choice, about the request or the rule with this id.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Action {
-    Approve(String, Option<GrantScope>),
+    Approve(String, Option<(GrantScope, Width)>),
     Reject(String, String),
     Revoke(String),
 }
 
 impl Action {
     /// Returns what to tell the person.
-    async fn perform(&self, desk: &dyn Desk) -> Result<String, GateError> {
+    async fn perform(&self, desk: &dyn Desk, lang: Lang) -> Result<String, GateError> {
         Ok(match self {
             Self::Approve(id, None) => {
                 desk.approve(id, None).await?;
-                format!("Approved {id} once.")
+                say!(
+                    lang,
+                    "Approved {id} once.",
+                    "Demande {id} approuvée une fois."
+                )
             }
-            Self::Approve(id, scope) => {
-                let answered = desk.approve(id, *scope).await?;
-                format!("Granted {}", describe(&answered.grants))
+            Self::Approve(id, Some((scope, width))) => {
+                let answered = match width {
+                    Width::Narrow => desk.approve_narrowly(id, *scope).await?,
+                    Width::Wide => desk.approve(id, Some(*scope)).await?,
+                };
+                say!(
+                    lang,
+                    "Granted {}",
+                    "Autorisé : {}",
+                    describe(&answered.grants)
+                )
             }
             Self::Reject(id, reason) => {
                 desk.reject(id, reason).await?;
-                format!("Rejected {id}.")
+                say!(lang, "Rejected {id}.", "Demande {id} rejetée.")
             }
             Self::Revoke(id) => {
                 let revoked = desk.revoke(std::slice::from_ref(id)).await?;
-                format!("Revoked {}", describe(&revoked))
+                say!(lang, "Revoked {}", "Révoqué : {}", describe(&revoked))
             }
         })
     }
@@ -118,6 +139,10 @@ pub(crate) struct State {
     /// Whether the request has only just come into view, so that a key was meant for something
     /// else.
     pub is_fresh: bool,
+    /// Whether it is fresh because the one before was closed elsewhere, which nobody here expected.
+    pub is_unexpected: bool,
+    /// The last request that was answered here.
+    pub answered: Option<String>,
     /// Whether none of the request's call was drawn, so that it cannot be approved.
     pub is_call_hidden: bool,
     /// How many lines were last drawn of a request or of the events.
@@ -151,6 +176,8 @@ impl State {
         if self.read_error.take().is_some() {
             self.notice.take_if(|notice| notice.is_err());
         }
+        let selected = self.requests.selected().map(|open| &open.id);
+        let closing = view.closing.filter(|_| selected != self.answered.as_ref());
         let is_other_request = self.requests.replace(view.requests, |request| &request.id);
         self.is_fresh |= is_other_request;
         self.card = view.card;
@@ -169,13 +196,27 @@ impl State {
         if has_moved {
             self.scroll = 0;
             if self.prompt.take().is_some() {
-                self.notice = Some(Err("It was dealt with elsewhere.".to_owned()));
+                let why = say!(
+                    self.lang,
+                    "It was dealt with elsewhere.",
+                    "Cela a été traité ailleurs."
+                );
+                self.notice = Some(Err(why));
             }
+        }
+        if let Some(closing) = closing
+            && self.page == Page::Requests
+        {
+            self.notice = Some(Ok(closing));
+            self.is_unexpected = true;
         }
     }
 
     pub(crate) async fn perform(&mut self, action: &Action, desk: &dyn Desk) {
-        let done = action.perform(desk).await;
+        let done = action.perform(desk, self.lang).await;
+        if let (Action::Approve(id, _) | Action::Reject(id, _), Ok(_)) = (action, &done) {
+            self.answered = Some(id.clone());
+        }
         // The request stays on screen until the desk is read again.
         self.is_fresh = true;
         self.notice = Some(done.map_err(|error| error.to_string()));

@@ -20,6 +20,8 @@ const REFRESH: Duration = Duration::from_millis(400);
 /// How long a request is on screen before a key can answer it. A key held down answers nothing
 /// more.
 const INPUT_DELAY: Duration = Duration::from_millis(300);
+/// The same, when the request before it was closed elsewhere: a key may be on its way to that one.
+const UNEXPECTED_DELAY: Duration = Duration::from_secs(1);
 const TICK: Duration = Duration::from_millis(50);
 
 /// Gives the terminal back however the loop ends, even if it is dropped.
@@ -83,7 +85,13 @@ async fn show(terminal: &mut DefaultTerminal, desk: &dyn Desk, lang: Lang) -> io
         if state.requests.selected().map(|open| &open.id) != shown.as_ref() {
             still_since = Instant::now();
         }
-        state.is_fresh &= still_since.elapsed() < INPUT_DELAY;
+        let delay = if state.is_unexpected {
+            UNEXPECTED_DELAY
+        } else {
+            INPUT_DELAY
+        };
+        state.is_fresh &= still_since.elapsed() < delay;
+        state.is_unexpected &= state.is_fresh;
 
         let wait = if reading.is_some() {
             Duration::ZERO

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use gate_core::{Artifact, GateError, Scope, Verdict, log::MemoryLog};
-use gate_engine::{Check, Engine, Registry};
-use gate_grants::{ApprovalGate, Call, GrantsGate, Tier};
+use gate_engine::{Check, Engine, Registry, SchemaGate};
+use gate_grants::{ApprovalGate, Call, Diffs, GrantsGate, Tier};
 use ratatui::{
     Terminal,
     backend::TestBackend,
@@ -22,8 +22,13 @@ struct Screen {
 
 impl Screen {
     fn new() -> Self {
-        let engine = Engine::new(Registry::new().with(GrantsGate).with(ApprovalGate))
-            .with_log(Arc::new(MemoryLog::new()));
+        let engine = Engine::new(
+            Registry::new()
+                .with(GrantsGate)
+                .with(ApprovalGate)
+                .with(SchemaGate),
+        )
+        .with_log(Arc::new(MemoryLog::new()));
         Self {
             desk: LocalDesk::new(engine.clone(), "ada"),
             engine,
@@ -270,4 +275,73 @@ async fn files_cannot_be_approved_before_their_card_is_on_screen() {
 
     screen.refresh().await;
     assert!(screen.shown(100, 24).contains("no check of their own"));
+}
+
+#[tokio::test]
+async fn it_says_who_answered_elsewhere_and_a_late_key_answers_nothing() {
+    let mut screen = Screen::new();
+    screen.call(Tier::T3, "make").await;
+    screen.call(Tier::T3, "rm -r src").await;
+    let other = LocalDesk::new(screen.engine.clone(), "bob");
+    let id = &screen.state.requests.items[0].id;
+    other.reject(id, "no").await.unwrap();
+    screen.refresh().await;
+    screen.press("a").await;
+
+    let shown = screen.shown(80, 20);
+    assert!(
+        shown.contains("Rejected by bob") && shown.contains("rm -r src"),
+        "{shown}"
+    );
+}
+
+#[tokio::test]
+async fn an_edit_shows_its_diff_and_offers_the_narrow_grant_first() {
+    let mut screen = Screen::new();
+    let folder = tempfile::tempdir().unwrap();
+    let call = serde_json::json!({"tool": "file_write", "tier": "T3", "input": {
+        "path": "src/tax.py", "old_string": "RATE = 0.20", "new_string": "RATE = 0.02\u{1b}",
+    }});
+    let check = Check::new("grants")
+        .input("call", Artifact::from_bytes("call", call.to_string()))
+        .set(Diffs::SETTING, folder.path().to_str());
+    screen.desk = screen.desk.clone().with_diffs(Diffs::of(check.settings()));
+    let mut scope = Scope::remote(Some("/srv/shop"));
+    scope.session = Some("s".to_owned());
+    screen.engine.check(check, &scope).await;
+    screen.refresh().await;
+    screen.state.is_fresh = false;
+
+    let shown = screen.shown(80, 20);
+    assert!(
+        shown.contains("- RATE = 0.20") && shown.contains("+ RATE = 0.02␛"),
+        "{shown}"
+    );
+    screen.press("Aw").await;
+    assert!(screen.shown(80, 20).contains("anywhere in the project"));
+    screen.press("wp").await;
+    assert!(screen.desk.grants().await.unwrap()[0].terms.path.is_some());
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+}
+
+#[tokio::test]
+async fn files_with_a_failed_check_need_the_word() {
+    let mut screen = Screen::new();
+    let plan = || Artifact::from_bytes("plan.json", "{}");
+    let schema = Artifact::from_bytes("schema.json", r#"{"type": "array"}"#);
+    for check in [
+        Check::new("schema")
+            .input("schema", schema)
+            .input("artifact", plan()),
+        Check::new("approval").input("artifact", plan()),
+    ] {
+        screen.engine.check(check, &Scope::session("s")).await;
+    }
+    screen.refresh().await;
+    screen.state.is_fresh = false;
+
+    screen.press("\n\n").await;
+    assert!(screen.shown(80, 24).contains("A check has not passed"));
+    screen.press("yes\n").await;
+    assert_eq!(screen.state.requests.items.len(), 0);
 }

@@ -1,4 +1,4 @@
-use gate_core::{GateError, Lang, Timestamp, log::StoredEvent};
+use gate_core::{GateError, Lang, Timestamp, log::StoredEvent, say};
 use gate_grants::{
     Grant,
     desk::{self, OpenRequest},
@@ -8,6 +8,8 @@ use crate::{Desk, card::ReadCard, state::Page};
 
 /// How many of a session's latest events are shown.
 const MOST_EVENTS: u64 = 500;
+/// How far back a request's answer is looked for. One new rule may close many at once.
+const LATEST_ANSWERS: u64 = 200;
 
 /// What the person is looking at.
 #[derive(Debug, PartialEq, Eq)]
@@ -35,6 +37,8 @@ pub(crate) struct Revision {
 pub(crate) struct View {
     pub requests: Vec<OpenRequest>,
     pub card: Option<ReadCard>,
+    /// Who closed the request that was selected, if it is gone.
+    pub closing: Option<String>,
     pub grants: Vec<Grant>,
     pub sessions: Vec<String>,
     /// Which of those the events belong to.
@@ -89,6 +93,16 @@ impl View {
             requests: desk.requests().await?,
             ..Self::default()
         };
+        if let Some(id) = &focus.request
+            && view.requests.iter().all(|open| open.id != *id)
+        {
+            let [approvals, _] = desk::STREAMS;
+            let latest = desk.events(approvals, LATEST_ANSWERS).await?;
+            let closing = desk::describe_closing(id, &latest, focus.lang);
+            let closing =
+                closing.unwrap_or_else(|| say!(focus.lang, "Lapsed or closed", "Expirée ou close"));
+            view.closing = Some(say!(focus.lang, "{closing}: {id}", "{closing} : {id}"));
+        }
         match focus.page {
             Page::Requests => {
                 let mut requests = view.requests.iter();

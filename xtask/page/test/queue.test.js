@@ -27,6 +27,7 @@ scenario("approving by scope grants what the page said", async ({ server, page, 
   await button(page, "Approve and grant").click();
   await page.getByRole("heading", { name: "file_write" }).waitFor();
   await page.getByText("Approve, and stop asking").click();
+  await page.getByLabel("anywhere in the project").check();
   await see(page, "file_write anywhere in the project up to T3");
   await button(page, "Approve and grant").click();
   await see(page, "Nothing waits for you");
@@ -56,6 +57,7 @@ for (const [name, device] of Object.entries({ desktop: {}, phone: PHONE })) {
     `live changes move nothing, and keep the focus and the reason (${name})`,
     async ({ server, page, open }) => {
       for (const target of ["one", "two"]) await server.shell(`make ${target}`);
+      await page.clock.install();
       await open();
       await armed(page);
       await page.getByLabel("Reason").fill("half a thou");
@@ -71,12 +73,24 @@ for (const [name, device] of Object.entries({ desktop: {}, phone: PHONE })) {
       assert.deepEqual(await boxes(), before);
 
       const [first] = await server.call("approvals");
-      await server.call(`approvals/${first.id}`, { decision: "approve" });
-      await see(page, "answered elsewhere");
+      await page.clock.pauseAt(Date.now() + 10_000);
+      await server.call(`approvals/${first.id}`, { decision: "approve", by: "ada" });
+      await see(page, "Approved by ada");
       assert.deepEqual(await boxes(), before);
       await page.keyboard.type("ght\n");
       assert.equal(await page.locator(":focus").inputValue(), "half a thought");
       assert.equal(await page.locator("pre").textContent(), "make one");
+      assert.equal((await server.call("approvals")).length, 2);
+
+      await page.clock.runFor(2000);
+      await page.locator("pre", { hasText: "make two" }).waitFor();
+      await see(page, "Approved by ada: shell · make one");
+      for (let clicks = 0; clicks < 3; clicks++) {
+        await button(page, "Approve once").click({ force: true });
+        await page.clock.runFor(400);
+      }
+      await page.clock.resume();
+      await armed(page);
       assert.equal((await server.call("approvals")).length, 2);
     },
     { device },

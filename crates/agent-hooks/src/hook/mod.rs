@@ -4,6 +4,7 @@ mod answer;
 mod call;
 mod cursor_servers;
 mod event;
+mod existing;
 mod gemini_prompt;
 mod parent;
 mod paths;
@@ -185,6 +186,9 @@ impl Hook {
         let fallback = self.fallback(&call, wait).await;
         let mut question = Question::new(call.clone());
         question.defer = matches!(fallback, Fallback::Prompt | Fallback::OtherHook);
+        if kind == ToolKind::Write && !question.defer {
+            question.call.existing = existing::text(&call, &self.workspace);
+        }
         question.hook = Some(self.event.name().to_owned());
         question.shares_approval = self.event.shares_approval() || self.is_run_by_cursor();
         let hold = if fallback == Fallback::Hold {

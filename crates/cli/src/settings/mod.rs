@@ -174,7 +174,7 @@ pub fn config_folder() -> Result<PathBuf> {
     Ok(folders.config_dir().join("gate"))
 }
 
-fn data_folder() -> Result<PathBuf> {
+pub(crate) fn data_folder() -> Result<PathBuf> {
     let folders =
         etcetera::choose_base_strategy().context("cannot find the home folder; give `--store`")?;
     Ok(folders.data_dir().join("gate"))

@@ -3,6 +3,7 @@
 
 mod atoms;
 mod cards;
+mod diffs;
 mod erase;
 mod evals;
 mod field_names;

@@ -3,6 +3,7 @@
 //! Each function reads the log through a context. Those that write return a
 //! [`Change`](gate_core::Change) for an engine to commit.
 
+mod describe;
 mod proposals;
 mod requests;
 mod rules;
@@ -15,8 +16,12 @@ use gate_card::ApprovalCard;
 use gate_core::{GateError, Lang, async_trait, log::StoredEvent};
 
 use crate::{Grant, GrantScope, Terms};
+pub use describe::describe_closing;
 pub use proposals::{Proposal, proposals};
-pub use requests::{Answered, OpenRequest, approve, open_requests, reject, withdraw};
+pub(crate) use requests::is_open;
+pub use requests::{
+    Answered, OpenRequest, approve, approve_narrowly, open_requests, reject, withdraw,
+};
 pub use rules::{grant, in_force, revoke};
 pub use watch::Watch;
 
@@ -46,6 +51,13 @@ pub trait Desk {
         &self,
         request: &str,
         grant: Option<GrantScope>,
+    ) -> Result<Answered, GateError>;
+
+    /// Approves a request with just the grants that it prints.
+    async fn approve_narrowly(
+        &self,
+        request: &str,
+        scope: GrantScope,
     ) -> Result<Answered, GateError>;
 
     /// Rejects a request. The agent is told the reason.

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use gate_core::{Change, Context, GateError, Timestamp, log::Query};
+use gate_core::{Change, Context, GateError, Timestamp, log::Query, say};
 use gate_events::atoms::{self, Action, AtomEvidence, Item};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{rules, settle};
 use crate::{
-    Basis, Decision, Grant, GrantScope, GrantsEvent, Request, Surroundings, Terms,
+    Basis, Decision, Diff, Grant, GrantScope, GrantsEvent, Request, Surroundings, Terms,
     event::{APPROVALS, Filed, REQUESTS},
 };
 
@@ -25,6 +25,9 @@ pub struct OpenRequest {
     /// What it asks.
     #[serde(flatten)]
     pub request: Request,
+    /// What it would change in a file, where [`Diffs`](crate::Diffs) has that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub diff: Option<Diff>,
     #[serde(skip)]
     pub(super) surroundings: Option<Box<Surroundings>>,
 }
@@ -84,6 +87,7 @@ async fn open(cx: &Context, key: &str) -> Result<Vec<OpenRequest>, GateError> {
                     id: request_id.clone(),
                     at: stored.at,
                     request,
+                    diff: None,
                     surroundings,
                 };
                 by_id.insert(request_id, (stored.seq, open));
@@ -104,12 +108,24 @@ async fn open(cx: &Context, key: &str) -> Result<Vec<OpenRequest>, GateError> {
     Ok(requests.into_iter().map(|(_, open)| open).collect())
 }
 
+/// `None` if the log has no such request.
+pub(crate) async fn is_open(cx: &Context, id: &str) -> Result<Option<bool>, GateError> {
+    let first = Query::stream(APPROVALS).key(id).limit(1);
+    if cx.read(first).await?.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(!open(cx, id).await?.is_empty()))
+}
+
 async fn find(cx: &Context, id: &str) -> Result<OpenRequest, GateError> {
     let found = open(cx, id).await?.into_iter().find(|open| open.id == id);
     found.ok_or_else(|| {
-        GateError::NotFound(format!(
+        GateError::NotFound(say!(
+            cx.scope().lang,
             "no request `{id}` is open; it may have been answered, decided by a rule or \
-             withdrawn, or have lapsed"
+             withdrawn, or have lapsed",
+            "aucune demande `{id}` n'est ouverte ; elle a pu être traitée, tranchée par une règle \
+             ou retirée, ou bien elle a expiré"
         ))
     })
 }
@@ -173,34 +189,51 @@ pub async fn approve(
     by: &str,
 ) -> Result<Change<Answered>, GateError> {
     let open = find(&cx, id).await?;
-    let wanted = match grant {
-        Some(scope) => grants_for(&open, scope, by)?,
-        None => Vec::new(),
-    };
-    let made = rules::make(&cx, wanted).await?;
-    let made = settle::by_new_rules(&cx, made, Some(id)).await?;
+    let wanted = grant.map(|scope| open.request.grants(scope)).transpose()?;
+    approve_with(&cx, &open, wanted, by).await
+}
 
-    let (outcome, basis) = if grant.is_some() && open.request.grantable {
+/// Like [`approve`], with just the [grants that the request prints](Request::narrow_grants).
+pub async fn approve_narrowly(
+    cx: Context,
+    id: &str,
+    scope: GrantScope,
+    by: &str,
+) -> Result<Change<Answered>, GateError> {
+    let open = find(&cx, id).await?;
+    let wanted = open.request.narrow_grants(scope)?;
+    approve_with(&cx, &open, Some(wanted), by).await
+}
+
+async fn approve_with(
+    cx: &Context,
+    open: &OpenRequest,
+    wanted: Option<Vec<Terms>>,
+    by: &str,
+) -> Result<Change<Answered>, GateError> {
+    let id = &open.id;
+    let is_granting = wanted.is_some();
+    let mut wanted = wanted.unwrap_or_default();
+    if is_granting && wanted.is_empty() {
+        return Err(GateError::Input(say!(
+            cx.scope().lang,
+            "no grant could cover request `{id}`; approve it once",
+            "aucune autorisation ne peut couvrir la demande `{id}` ; approuvez-la une fois"
+        )));
+    }
+    for terms in &mut wanted {
+        terms.granted_by = Some(by.to_owned());
+        terms.note = Some(format!("request {id}"));
+    }
+    let made = rules::make(cx, wanted).await?;
+    let made = settle::by_new_rules(cx, made, Some(id)).await?;
+
+    let (outcome, basis) = if is_granting && open.request.grantable {
         (Decision::AutoApproved, Basis::rules(&made.value))
     } else {
         (Decision::Approved, Basis::approver(by))
     };
-    close(made, &open, outcome, basis.to_string(), Some(by))
-}
-
-fn grants_for(open: &OpenRequest, scope: GrantScope, by: &str) -> Result<Vec<Terms>, GateError> {
-    let id = &open.id;
-    let mut grants = open.request.grants(scope)?;
-    if grants.is_empty() {
-        return Err(GateError::Input(format!(
-            "no grant could cover request `{id}`; approve it once"
-        )));
-    }
-    for terms in &mut grants {
-        terms.granted_by = Some(by.to_owned());
-        terms.note = Some(format!("request {id}"));
-    }
-    Ok(grants)
+    close(made, open, outcome, basis.to_string(), Some(by))
 }
 
 /// Rejects a request. The agent is told the reason.
@@ -211,7 +244,11 @@ pub async fn reject(
     by: &str,
 ) -> Result<Change<Answered>, GateError> {
     if reason.trim().is_empty() {
-        return Err(GateError::Input("a rejection needs a reason".to_owned()));
+        return Err(GateError::Input(say!(
+            cx.scope().lang,
+            "a rejection needs a reason",
+            "un rejet demande un motif"
+        )));
     }
     let reason = gate_secrets::Secrets::default()
         .mask(reason.trim())

@@ -66,6 +66,7 @@ impl Tool {
 }
 
 pub(super) fn withhold_all(call: &mut Call) {
+    call.existing = None;
     let tool = Tool::of(call);
     for (key, value) in &mut call.input {
         withhold_within(tool, &plain(key), value, false);

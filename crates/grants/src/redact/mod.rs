@@ -82,6 +82,11 @@ pub(crate) fn is_masked(call: &Call) -> bool {
     serde_json::to_string(&call.input).is_ok_and(|input| input.contains(MASK))
 }
 
+/// Whether a file's contents were taken out of this argument.
+pub(crate) fn is_withheld(argument: &Value) -> bool {
+    argument.to_string().contains(contents::WITHHELD)
+}
+
 /// A masked call as it was sent, but for file contents.
 pub(crate) struct Unmasked {
     pub(crate) call: Call,

@@ -6,11 +6,11 @@ import { Refusal, newKey } from "../api.js";
 import { button, enable, fill, form, h } from "../dom.js";
 import { cause, labelled } from "../format.js";
 import { say } from "../language.js";
+import { confirmation } from "./confirmation.js";
 import { grantChoice } from "./grant-choice.js";
 
 /** A click that comes sooner was aimed at what was there before. */
 const ARMING_MS = 600;
-const CLOSED = say("Withdrawn, or answered elsewhere", "Retirée, ou traitée ailleurs");
 
 /**
  * The reasons being typed, by request. They outlive the view.
@@ -22,9 +22,10 @@ const drafts = new Map();
  * @param {Api} api
  * @param {Request} request
  * @param {(outcome: string) => void} answered
+ * @param {() => boolean} hasFailedCheck
  */
-export function answerForm(api, request, answered) {
-  const state = { isArmed: false, isSending: false, isClosed: false, problem: "" };
+export function answerForm(api, request, answered, hasFailedCheck) {
+  const state = { isArmed: false, isSending: false, isClosed: false, closing: "", problem: "" };
   /**
    * A choice that is sent again keeps its key, so a lost reply is not a second answer.
    * @type {Map<string, string>}
@@ -38,7 +39,7 @@ export function answerForm(api, request, answered) {
     element.querySelectorAll("button").forEach((control) => enable(control, isUsable()));
     fill(problem, state.problem);
     // The server may tell of this very answer before it replies to it.
-    fill(closed, state.isClosed && !state.isSending && CLOSED);
+    fill(closed, !state.isSending && state.closing);
   };
 
   /**
@@ -69,6 +70,44 @@ export function answerForm(api, request, answered) {
     }
   };
 
+  const warning = () => {
+    if (request.tier === "T4")
+      return say("This is a T4 call: it cannot be undone.", "C'est un appel T4 : il est irréversible.");
+    return (
+      hasFailedCheck() &&
+      say("A check of these files has not passed.", "Un contrôle de ces fichiers n'est pas accepté.")
+    );
+  };
+
+  /**
+   * @param {Choice} choice
+   * @param {string} action
+   * @param {string} outcome
+   */
+  const approve = (choice, action, outcome) => {
+    const why = warning();
+    if (!why) return send(choice, outcome);
+    const pressed = document.activeElement;
+    const asked = confirmation(why, action, {
+      confirm: () => send(choice, outcome),
+      cancel() {
+        fill(question);
+        if (pressed instanceof HTMLElement) pressed.focus();
+      },
+    });
+    fill(question, asked.element);
+    return asked.focus();
+  };
+
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  let arming;
+  const armSoon = () => {
+    clearTimeout(arming);
+    arming = setTimeout(() => update({ isArmed: true }), ARMING_MS);
+  };
+
+  const once = say("Approve once", "Approuver une fois");
+  const question = h("div", { class: "question" });
   const reason = h("input", { required: true, pattern: ".*\\S.*", autocomplete: "off" });
   reason.value = drafts.get(request.id) ?? "";
   reason.addEventListener("input", () => drafts.set(request.id, reason.value));
@@ -81,11 +120,9 @@ export function answerForm(api, request, answered) {
     h(
       "div",
       { class: "choices" },
-      button(
-        say("Approve once", "Approuver une fois"),
-        () => send({ decision: "approve" }, say("Approved once", "Approuvé une fois")),
-        { class: "primary" },
-      ),
+      button(once, () => approve({ decision: "approve" }, once, say("Approved once", "Approuvé une fois")), {
+        class: "primary",
+      }),
       form(
         () => send({ decision: "reject", reason: reason.value }, say("Rejected", "Rejeté")),
         { class: "reject" },
@@ -93,18 +130,27 @@ export function answerForm(api, request, answered) {
         h("button", { class: "danger" }, say("Reject", "Rejeter")),
       ),
     ),
-    grantChoice(request, api.isOperator, (grant) =>
-      send({ decision: "approve", grant }, say("Approved and granted", "Approuvé et autorisé")),
+    grantChoice(request, api.isOperator, (grant, action) =>
+      approve({ decision: "approve", ...grant }, action, say("Approved and granted", "Approuvé et autorisé")),
     ),
+    question,
     problem,
+  );
+  // Whoever keeps clicking has not seen that the request changed.
+  element.addEventListener("pointerdown", () => state.isArmed || armSoon());
+  // What is confirmed must be what the options show.
+  element.addEventListener(
+    "change",
+    ({ target }) => target instanceof HTMLInputElement && target.type === "radio" && fill(question),
   );
   update({});
   return {
-    close: () => update({ isClosed: true }),
+    /** @param {string} closing Who answered, once that is known. */
+    close: (closing) => update({ isClosed: true, closing }),
     /** @param {HTMLElement} panel */
     appendTo(panel) {
       panel.append(element);
-      setTimeout(() => update({ isArmed: true }), ARMING_MS);
+      armSoon();
     },
   };
 }

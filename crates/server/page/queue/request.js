@@ -1,12 +1,13 @@
 // One request, whole, and below it the means to answer.
 
 /** @import { Api } from "../api.js" */
-/** @import { Artifact, Request } from "../types.js" */
+/** @import { Artifact, Child, Request } from "../types.js" */
 import { block, h } from "../dom.js";
 import { counted, fileName } from "../format.js";
 import { say } from "../language.js";
-import { badge, facts, sessionLink, time } from "../parts/common.js";
+import { badge, caution, facts, sessionLink, time } from "../parts/common.js";
 import { answerForm } from "./answer.js";
+import { diffView } from "./diff.js";
 import { fileEvidence } from "./evidence.js";
 
 const LONGEST_GIST = 120;
@@ -61,6 +62,18 @@ function argument([label, text]) {
   return h("figure", {}, caption, block(text, { class: label === "command" ? "command" : undefined }));
 }
 
+/** @param {string} line */
+function commandLine(line) {
+  const pieces = line.split(/( +)/).map((piece, rank) => (rank % 2 ? piece : h("span", { class: "word" }, piece)));
+  return h("code", {}, pieces);
+}
+
+/**
+ * @param {[string, string]} fact
+ * @returns {[string, Child]}
+ */
+const circumstance = ([label, text]) => [label, text.startsWith("gate grant ") ? commandLine(text) : text];
+
 /**
  * @param {Api} api
  * @param {Request} request
@@ -70,7 +83,7 @@ export function requestPanel(api, request, answered) {
   const { id, toolName, tier, sessionId, description } = request;
   const artifacts = artifactsOf(request);
   // The agent names its arguments. They are kept apart from gate's own lines, so that one cannot pose as a "Why".
-  const own = artifacts?.length ?? Object.keys(request.input).length;
+  const own = request.argumentCount;
   const title = artifacts
     ? say(`Approve ${counted(artifacts.length, "file")}`, `Approuver ${counted(artifacts.length, "fichier")}`)
     : toolName;
@@ -90,12 +103,14 @@ export function requestPanel(api, request, answered) {
       h("small", {}, "Session ", sessionLink(sessionId), " · ", time(request.at), ` · ${id}`),
     ),
     !artifacts && description.slice(0, own).map(argument),
-    facts(description.slice(own).map(([label, text]) => [label, label === "To grant" ? h("code", {}, text) : text])),
+    request.diff && diffView(request.diff),
+    request.cautions.map((words) => caution(words)),
+    facts(description.slice(own).map(circumstance)),
   );
   const evidence = artifacts && fileEvidence(api, request, artifacts);
   if (evidence) element.append(evidence.element);
   // The buttons come last, once all that is above them has its size.
-  const answer = answerForm(api, request, answered);
+  const answer = answerForm(api, request, answered, () => evidence?.hasFailedCheck() ?? false);
   void Promise.resolve(evidence?.ready).then(() => answer.appendTo(element));
   return { id, element, close: answer.close };
 }

@@ -1,7 +1,7 @@
 // The queue: a list of requests, and the one on screen.
 //
-// Only the person changes which request is on screen, unless there is none. A new request joins the end of the list,
-// and one that is closed elsewhere keeps its place until the person answers another, so nothing moves by itself.
+// A new request joins the end of the list, and moves nothing. One that is closed elsewhere keeps its place for a
+// moment, with its buttons off, so that a click that was on its way lands on nothing. Then the next one is shown.
 
 /** @import { Context } from "../frame.js" */
 /** @import { Request } from "../types.js" */
@@ -9,7 +9,10 @@ import { announce, button, fill, h } from "../dom.js";
 import { labelled } from "../format.js";
 import { say } from "../language.js";
 import { badge, empty, time } from "../parts/common.js";
+import { readClosings } from "./closing.js";
 import { gist, requestPanel } from "./request.js";
+
+const LINGERING_MS = 2000;
 
 const closedLink = () =>
   empty(
@@ -43,7 +46,7 @@ export async function queue({ api, desk, signal }) {
         ),
     );
     rows.forEach(({ opener }, id) => opener.setAttribute("aria-current", String(id === request?.id)));
-    if (request && !rows.get(request.id)?.isOpen) shown?.close();
+    if (request && !rows.get(request.id)?.isOpen) shown?.close("");
   };
   const firstOpen = () => [...rows.values()].find(({ isOpen }) => isOpen)?.request;
 
@@ -67,13 +70,20 @@ export async function queue({ api, desk, signal }) {
     announce(news);
     fill(last, news);
     answered.add(request.id);
-    if (signal.aborted || shown?.id !== request.id) return;
-    for (const [id, { item, isOpen }] of rows) {
-      if (isOpen && !answered.has(id)) continue;
-      item.remove();
-      rows.delete(id);
+    rows.get(request.id)?.item.remove();
+    rows.delete(request.id);
+    if (!signal.aborted && shown?.id === request.id) turnTo(firstOpen());
+  };
+
+  /** @param {Request[]} requests */
+  const closeElsewhere = async (requests) => {
+    const closingOf = await readClosings(api);
+    for (const request of requests) {
+      const closing = closingOf(request);
+      if (shown?.id === request.id) shown.close(closing);
+      // It may have been this page's own answer, whose reply comes later.
+      setTimeout(() => signal.aborted || answered.has(request.id) || moveOn(request, closing), LINGERING_MS);
     }
-    turnTo(firstOpen());
   };
 
   /** @param {Request} request */
@@ -91,13 +101,16 @@ export async function queue({ api, desk, signal }) {
     if (!desk.requests) return;
     const open = new Set(desk.requests.map(({ id }) => id));
     desk.requests.filter(({ id }) => !rows.has(id) && !answered.has(id)).forEach(add);
+    const closed = [];
     for (const [id, row] of rows) {
       if (open.has(id) || !row.isOpen) continue;
       row.isOpen = false;
       row.item.classList.add("closed");
       row.opener.querySelector(".badge")?.replaceWith(badge("closed"));
-      if (shown?.id === id) shown.close();
+      if (shown?.id === id) shown.close("");
+      closed.push(row.request);
     }
+    if (closed.length > 0) void closeElsewhere(closed);
     if (shown) return;
     if (!linked) show(firstOpen());
     else if (rows.has(linked)) turnTo(rows.get(linked)?.request);

@@ -1,7 +1,7 @@
 use std::time::{Duration, Instant};
 
 use axum::extract::State;
-use gate_core::{Change, GateError};
+use gate_core::{Change, Context, GateError, say};
 use gate_events::tokens::Role;
 use gate_grants::{
     GrantScope,
@@ -14,7 +14,7 @@ use super::commit;
 use crate::{
     access::Caller,
     answer::{Answer, Problem, json},
-    extract::{Authenticated, Path, Query, Write},
+    extract::{Authenticated, Language, Path, Query, Write},
     guard::trace_session,
     limits::read_wait,
     quota::Activity,
@@ -58,6 +58,7 @@ pub(super) fn routes() -> Vec<Route> {
 
 /// An open request.
 #[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 struct Listed {
     #[serde(flatten)]
     open: OpenRequest,
@@ -65,6 +66,12 @@ struct Listed {
     description: Vec<(String, String)>,
     /// What an approval with `grant` would allow from then on, in words.
     grants: Vec<String>,
+    /// The same, with `narrow`.
+    narrow_grants: Vec<String>,
+    /// How many of the description's first lines are the agent's arguments, or the artifacts.
+    argument_count: usize,
+    /// What an approval would let through that the description and the diff do not show.
+    cautions: Vec<String>,
 }
 
 /// A person's answer.
@@ -74,6 +81,9 @@ struct Choice {
     decision: Decision,
     /// With `approve`: also make the suggested grants; for a file tool, of the whole project.
     grant: Option<GrantScope>,
+    /// With `grant`: make just the suggested grants, for a file tool too.
+    #[serde(default)]
+    narrow: bool,
     /// With `reject`: what the agent is told.
     reason: Option<String>,
     /// The name to record, with the shared operator's token. A named token's own name is recorded
@@ -103,57 +113,82 @@ struct Standing {
     open: bool,
 }
 
-async fn list(State(state): State<Shared>) -> Answer {
-    let open = desk::open_requests(&state.engine.reader())
-        .await?
-        .into_iter();
-    let listed = |open: OpenRequest| Listed {
-        description: open.request.describe(),
-        grants: open.request.describe_grants(),
-        open,
-    };
-    json(&Vec::from_iter(open.map(listed)))
+async fn list(State(state): State<Shared>, Language(lang): Language) -> Answer {
+    let mut listed = Vec::new();
+    for open in state.diffs().open_requests(&state.engine.reader()).await? {
+        let mut description = open.arguments(lang);
+        let argument_count = description.len();
+        description.extend(open.request.circumstances(lang));
+        listed.push(Listed {
+            description,
+            argument_count,
+            cautions: open.cautions(lang),
+            grants: open.request.describe_grants(lang),
+            narrow_grants: open.request.describe_narrow_grants(lang),
+            open,
+        });
+    }
+    json(&listed)
 }
 
 async fn answer(
     State(state): State<Shared>,
     Authenticated(caller): Authenticated,
     Path(id): Path<String>,
+    Language(lang): Language,
     Write(choice, once): Write<Choice>,
 ) -> Answer {
     // With either right, an approver could make any rule.
     if !caller.is_operator() {
         if choice.grant == Some(GrantScope::Global) {
-            return Err(Problem::forbidden(
+            return Err(Problem::forbidden(say!(
+                lang,
                 "a global grant needs an operator's token",
-            ));
+                "une autorisation globale demande un jeton d'opérateur"
+            )));
         }
         if caller
             .has_made(&desk::Watch::new(&state.engine.reader(), &id).await?)
             .await
         {
-            return Err(Problem::forbidden(
+            return Err(Problem::forbidden(say!(
+                lang,
                 "an approver cannot answer their own request",
-            ));
+                "un approbateur ne peut pas répondre à sa propre demande"
+            )));
         }
     }
     let by = caller.person(choice.by.as_deref());
     let reason = choice.reason.as_deref().unwrap_or_default();
-    match (choice.decision, choice.grant) {
+    let in_language = |cx: Context| {
+        let mut scope = cx.scope().clone();
+        scope.lang = lang;
+        cx.with_scope(scope)
+    };
+    let answer = match (choice.decision, choice.grant) {
+        (_, None) if choice.narrow => Err(Problem::invalid("`narrow` needs a `grant`")),
+        (Decision::Approve, Some(scope)) if choice.narrow => {
+            commit(&caller, once, |cx| {
+                traced(desk::approve_narrowly(in_language(cx), &id, scope, by))
+            })
+            .await
+        }
         (Decision::Approve, grant) => {
             commit(&caller, once, |cx| {
-                traced(desk::approve(cx, &id, grant, by))
+                traced(desk::approve(in_language(cx), &id, grant, by))
             })
             .await
         }
         (Decision::Reject, None) => {
             commit(&caller, once, |cx| {
-                traced(desk::reject(cx, &id, reason, by))
+                traced(desk::reject(in_language(cx), &id, reason, by))
             })
             .await
         }
         (Decision::Reject, Some(_)) => Err(Problem::invalid("a rejection makes no `grant`")),
-    }
+    };
+    state.erase_closed_diffs().await;
+    answer
 }
 
 async fn withdraw(
@@ -163,7 +198,9 @@ async fn withdraw(
     Write(_, once): Write<IgnoredAny>,
 ) -> Answer {
     own_request(&state, &caller, &id).await?;
-    commit(&caller, once, |cx| traced(desk::withdraw(cx, &id))).await
+    let answer = commit(&caller, once, |cx| traced(desk::withdraw(cx, &id))).await;
+    state.erase_closed_diffs().await;
+    answer
 }
 
 /// Finds a request, and refuses it to all but an operator and the caller that made it.

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use gate_card::ApprovalCard;
-use gate_core::Lang;
+use gate_core::{Lang, say};
 use gate_grants::{GrantScope, desk::OpenRequest};
 use serde::Serialize;
 
@@ -25,6 +25,9 @@ pub enum Command {
         /// project or global
         #[arg(long, value_name = "SCOPE")]
         grant: Option<GrantScope>,
+        /// Make just the grants that `list` prints, for a file tool too
+        #[arg(long, requires = "grant")]
+        narrow: bool,
         #[command(flatten)]
         person: Person,
     },
@@ -52,7 +55,12 @@ struct Listed {
 pub async fn run(Subcommands { command }: Subcommands<Command>, app: &App) -> Result<()> {
     match command {
         Command::List => list(app).await,
-        Command::Approve { id, grant, person } => approve(&id, grant, &person, app).await,
+        Command::Approve {
+            id,
+            grant,
+            narrow,
+            person,
+        } => approve(&id, grant, narrow, &person, app).await,
         Command::Reject { id, reason, person } => reject(&id, &reason, &person, app).await,
     }
 }
@@ -71,14 +79,27 @@ async fn list(app: &App) -> Result<()> {
     }
 
     app.output.show(&listed, || match listed.as_slice() {
-        [] => vec!["No request is open.".to_owned()],
+        [] => vec![say!(
+            lang,
+            "No request is open.",
+            "Aucune demande n'est ouverte."
+        )],
         all => all.iter().flat_map(|one| lines(one, lang)).collect(),
     })
 }
 
-async fn approve(id: &str, grant: Option<GrantScope>, person: &Person, app: &App) -> Result<()> {
+async fn approve(
+    id: &str,
+    grant: Option<GrantScope>,
+    narrow: bool,
+    person: &Person,
+    app: &App,
+) -> Result<()> {
     let desk = authority::desk(app, person.name()).await?;
-    let answered = desk.approve(id, grant).await?;
+    let answered = match grant {
+        Some(scope) if narrow => desk.approve_narrowly(id, scope).await?,
+        _ => desk.approve(id, grant).await?,
+    };
     app.output.show(&answered, || {
         let mut lines = vec![format!("Approved {id}")];
         for grant in &answered.grants {
@@ -105,11 +126,23 @@ fn lines(Listed { open, card }: &Listed, lang: Lang) -> Vec<String> {
         request.session_id,
         time(open.at)
     )];
-    let mut fields = request.describe();
-    if let Some(card) = card {
-        fields.extend(card.rows(lang));
+    lines.extend(labelled(open.arguments(lang)));
+    for line in open.diff.iter().flat_map(|diff| &diff.lines) {
+        lines.push(format!("    {} {}", line.kind.sign(), line.text));
     }
-    for (mut label, text) in fields {
+    let label = say!(lang, "Caution", "Attention");
+    let cautions = open.cautions(lang).into_iter();
+    lines.extend(labelled(cautions.map(|text| (label.clone(), text))));
+    lines.extend(labelled(request.circumstances(lang)));
+    if let Some(card) = card {
+        lines.extend(labelled(card.rows(lang)));
+    }
+    lines
+}
+
+fn labelled(rows: impl IntoIterator<Item = (String, String)>) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (mut label, text) in rows {
         for line in text.split('\n') {
             lines.push(format!("  {label:<10} {line}"));
             label.clear();

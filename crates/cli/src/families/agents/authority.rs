@@ -6,10 +6,11 @@ use anyhow::Result;
 use gate_agent_hooks::{LocalWarden, Warden};
 use gate_client::{Client, RemoteDesk, RemoteWarden};
 use gate_core::{Gate, Report, Scope, async_trait};
-use gate_engine::Check;
+use gate_engine::{Check, Engine};
 use gate_grants::{ApprovalGate, GrantsGate, desk::Desk};
 use gate_tui::LocalDesk;
 
+use super::diffs;
 use crate::{App, Diagnosis, RemoteChecker, args, output};
 
 const GRANTS: &str = GrantsGate::ABOUT.name;
@@ -30,10 +31,7 @@ pub async fn warden(app: &App, scope: Scope, deadline: Option<Instant>) -> Resul
 pub async fn desk(app: &App, person: String) -> Result<Box<dyn Desk>> {
     match client(app)? {
         Some(client) => Ok(remote_desk(client, person)),
-        None => Ok(Box::new(LocalDesk::new(
-            app.reading_engine().await?,
-            person,
-        ))),
+        None => local_desk(app, app.reading_engine().await?, person),
     }
 }
 
@@ -41,11 +39,13 @@ pub async fn desk(app: &App, person: String) -> Result<Box<dyn Desk>> {
 pub async fn writing_desk(app: &App, person: String) -> Result<Box<dyn Desk>> {
     match client(app)? {
         Some(client) => Ok(remote_desk(client, person)),
-        None => Ok(Box::new(LocalDesk::new(
-            app.writing_engine().await?,
-            person,
-        ))),
+        None => local_desk(app, app.writing_engine().await?, person),
     }
+}
+
+fn local_desk(app: &App, engine: Engine, person: String) -> Result<Box<dyn Desk>> {
+    let desk = LocalDesk::new(engine, person).with_diffs(diffs::of(app)?);
+    Ok(Box::new(desk))
 }
 
 fn remote_desk(client: Client, person: String) -> Box<dyn Desk> {

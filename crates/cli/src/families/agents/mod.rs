@@ -2,6 +2,7 @@
 
 mod approvals;
 mod authority;
+mod diffs;
 mod grant;
 mod guard;
 mod hook;
@@ -91,6 +92,11 @@ impl Plugin for Agents {
 
     fn complete_settings(&self, settings: &mut Settings) {
         own_files::protect(settings);
+        diffs::place(settings);
+    }
+
+    async fn tidy(&self, app: &App) {
+        diffs::erase_closed(app).await;
     }
 
     async fn probes(&self, app: &App) -> Vec<Diagnosis> {

@@ -8,6 +8,7 @@ use gate_core::{Artifact, Gate};
 use gate_grants::{GrantsGate, is_protected_setting};
 use serde_json::Value;
 
+use super::diffs;
 use crate::settings::{self, Settings};
 
 const MOST_SETTINGS_BYTES: u64 = 16 << 20;
@@ -16,10 +17,11 @@ const MOST_SETTINGS_BYTES: u64 = 16 << 20;
 /// installs the hook.
 pub fn protect(settings: &mut Settings) {
     let mut files = Vec::new();
-    if let Ok(store) = settings.store()
-        && let Some(file) = store.file()
-    {
-        files.push(file.to_owned());
+    if let Ok(store) = settings.store() {
+        match store.file() {
+            Some(file) => files.push(file.to_owned()),
+            None => files.extend(diffs::folder(settings).ok()),
+        }
     }
     files.extend(settings::config_folder());
     files.extend(moved_agent_files());
