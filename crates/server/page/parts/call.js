@@ -43,7 +43,7 @@ function decider({ outcome, approver, reason, actor }) {
   }
   const tier = reason?.match(/^tier:(T\d)$/)?.[1];
   if (tier) return say(`A ${tier} call needs no grant`, `Un appel ${tier} se passe d'autorisation`);
-  return outcome === "ASKED" && actor && say(`Asked by ${actor}`, `Demande de ${actor}`);
+  return outcome === "ASKED" && actor && say(`Asked by ${actor}`, `Demandé par ${actor}`);
 }
 
 /**

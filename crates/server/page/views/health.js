@@ -12,17 +12,39 @@ import { badge, caution, empty, facts, sessionLink, table, time } from "../parts
 /** A loop that goes silent appends no event, so only asking again can show it. */
 const POLL_MS = 2000;
 
+/** @type {Record<string, string>} */
+const FRENCH_PERIODS = {
+  hourly: "chaque heure",
+  daily: "chaque jour",
+  weekly: "chaque semaine",
+  monthly: "chaque mois",
+  quarterly: "chaque trimestre",
+  yearly: "chaque année",
+};
+
+/** @param {string | null} every A word, or a duration such as `26h`. */
+const period = (every) => every && say(every, FRENCH_PERIODS[every] ?? every.replace(/(?<=\d)d\b/, "j"));
+
+/**
+ * A line of the digest. Its names are between backquotes, and a date does not break.
+ * @param {string} message
+ */
+function line(message) {
+  const parts = message.replace(/ (?=[;:] )/g, "\u00a0").split(/(`[^`]+`|\d{4}-\d\d-\d\d)/);
+  /** @param {string} part */
+  const marked = (part) =>
+    part.startsWith("`") ? h("code", {}, part.slice(1, -1)) : h("span", { class: "whole" }, part);
+  return h(
+    "li",
+    {},
+    parts.map((part, rank) => (rank % 2 ? marked(part) : part)),
+  );
+}
+
 /** @param {Digest} digest */
 function verdict({ green, problems, notes: [coverage, ...notes] }) {
   const count = counted(problems.length, say("problem", "problème"));
   const title = green ? say("All green", "Tout est au vert") : say(`Not green: ${count}`, `Alerte\u00a0: ${count}`);
-  /** @param {string} message Its names are between backquotes. */
-  const line = (message) =>
-    h(
-      "li",
-      {},
-      message.split("`").map((part, rank) => (rank % 2 ? h("code", {}, part) : part)),
-    );
   return h(
     "section",
     { class: `panel stack tight verdict ${green ? "good" : "bad"}` },
@@ -85,7 +107,7 @@ function panel({ name, state, every, lastAt, dueAt, deadLetters, recent }, isTro
     { class: "panel stack tight" },
     h("div", { class: "line" }, h("h3", { class: "name" }, name), h("span", { class: "row" }, badges)),
     facts([
-      [say("Period", "Période"), every ?? say("not watched", "non surveillée")],
+      [say("Period", "Période"), period(every) ?? say("not watched", "non surveillée")],
       [say("Last beat", "Dernier passage"), lastAt ? time(lastAt) : say("never", "jamais")],
       [say("Due", "Échéance"), dueAt && time(dueAt)],
       [
@@ -102,7 +124,7 @@ function panel({ name, state, every, lastAt, dueAt, deadLetters, recent }, isTro
 const row = ({ name, state, every, lastAt, dueAt, session, note }) => [
   h("strong", {}, name),
   [badge(state), note && h("small", { class: "under" }, note)],
-  every,
+  period(every),
   [lastAt ? time(lastAt) : say("never", "jamais"), session && h("small", { class: "under" }, sessionLink(session))],
   dueAt ? time(dueAt) : say("now", "maintenant"),
 ];
