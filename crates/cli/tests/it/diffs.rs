@@ -122,8 +122,13 @@ fn a_diff_hides_secrets_obeys_no_character_and_says_when_it_is_cut() {
     let write = json!({"file_path": "long.txt", "content": long});
     ask(&sandbox, "claude-code", "Write", write);
 
+    let code = "secret = \"a/b+c9Xk2Lm8Qw==\"\ntoken = os.system(\"make\")\n";
+    let write = json!({"file_path": "keys.py", "content": code});
+    ask(&sandbox, "claude-code", "Write", write);
+
     let shown = listed(&sandbox);
     for words in [
+        "+ secret = \"[***]\"\n    + token = os.system(\"make\")\n",
         "- DB_PASSWORD=[***]\n    + DB_PASSWORD=[***]\n",
         "+ ␛[2J�\n",
         "This diff is cut. Lines that you would approve unseen: 5.",

@@ -26,8 +26,15 @@ pub(super) fn mask(lines: &mut [DiffLine], reading: Reading) {
     let old = Side::of(lines, LineKind::Added);
     let new = Side::of(lines, LineKind::Removed);
     let mut secrets = Secrets::new(reading);
-    secrets.learn(&old.text);
-    secrets.learn(&new.text);
+    for text in [&old.text, &new.text] {
+        secrets.learn(text);
+        // A command's reading takes `secret = "a/b+c9Xk2Lm8Qw=="` for a path.
+        for place in Secrets::new(Reading::Text).find(text) {
+            if let Some(value) = text.get(place).filter(|value| is_base64(value)) {
+                secrets.add(value);
+            }
+        }
+    }
 
     let mut places = vec![Vec::new(); lines.len()];
     old.find(&secrets, &mut places);
@@ -35,6 +42,14 @@ pub(super) fn mask(lines: &mut [DiffLine], reading: Reading) {
     for (line, places) in lines.iter_mut().zip(places) {
         line.text = gate_secrets::replace(&line.text, &merged(places)).into_owned();
     }
+}
+
+/// Such a value holds no code, so a mask over it hides nothing that would run.
+fn is_base64(value: &str) -> bool {
+    let mut bytes = value.bytes();
+    bytes.all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte))
+        && value.bytes().any(|byte| byte.is_ascii_digit())
+        && value.bytes().any(|byte| byte.is_ascii_uppercase())
 }
 
 /// The text before the edit, or after it.
