@@ -23,7 +23,7 @@ scenario("an agent's text stays text, whole and visible", async ({ server, page,
   await isInert();
   await visit(page, "Sessions");
   await page.getByRole("link", { name: "release-notes" }).click();
-  await page.getByText("Approval requested").click();
+  await page.locator(".timeline summary", { hasText: "mcp:" }).first().click();
   await see(page, "gnp.exe");
   await isInert();
 });
