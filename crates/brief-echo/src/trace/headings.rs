@@ -5,6 +5,7 @@ use gate_values::{WordList, fold};
 use super::{deferral, refusal};
 
 static ASIDES: WordList = WordList::new(include_str!("../../data/plans/asides.txt"));
+static REMARKS: WordList = WordList::new(include_str!("../../data/plans/remarks.txt"));
 static STEP_WORDS: WordList = WordList::new(include_str!("../../data/plans/step-words.txt"));
 
 const LONGEST_TITLE: usize = 80;
@@ -33,6 +34,15 @@ pub(super) fn section(title: &str) -> Option<Section> {
     } else {
         ASIDES.contains(first_part).then_some(Section::Aside)
     }
+}
+
+/// `Note: AC-3 is hard` and `Risks:` are.
+pub(super) fn is_remark(text: &str) -> bool {
+    let Some((label, _)) = text.split_once(':') else {
+        return false;
+    };
+    let label = label.trim_matches(|c: char| !c.is_alphabetic());
+    label.len() <= LONGEST_TITLE && REMARKS.contains(&fold::text(label))
 }
 
 /// `2. Add the route`, `Step 2: …`, `Phase 2` and `T002 …` are steps.

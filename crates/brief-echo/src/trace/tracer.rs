@@ -1,9 +1,11 @@
 //! Decides which citations are a step's, and which are deferred.
 
+use std::iter;
+
 use super::{
     cited::{Cited, deferred, own_deferrals},
     deferral,
-    headings::Section,
+    headings::{self, Section},
     outline::{Outline, Passage},
     quoting,
 };
@@ -172,7 +174,16 @@ impl<'a> Tracer<'a> {
     fn step_of(&self, cited: &Cited<'_>, only_tasks: bool) -> Option<usize> {
         let index = cited.passage.step?;
         let step = self.outline.steps.get(index)?;
-        (cited.passage.section == Section::Steps && (step.is_task || !only_tasks)).then_some(index)
+        let counts = step.is_task || !(only_tasks || self.is_in_remark(index));
+        (cited.passage.section == Section::Steps && counts).then_some(index)
+    }
+
+    /// Whether a list's item is a remark, or is under one.
+    fn is_in_remark(&self, index: usize) -> bool {
+        let steps = &self.outline.steps;
+        iter::successors(steps.get(index), |step| steps.get(step.parent?))
+            .filter_map(|step| self.outline.passages.get(step.head))
+            .any(|head| headings::is_remark(&head.text))
     }
 
     fn record(

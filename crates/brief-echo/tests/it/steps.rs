@@ -288,3 +288,17 @@ fn openspec_tasks_name_their_requirements() {
         assert_eq!(rules(&traced(spec, tasks)), expected, "{tasks}");
     }
 }
+
+#[test]
+fn a_remark_in_a_list_is_no_step() {
+    for (rest, expected) in [
+        ("- Note: AC-3 is hard", "dropped-criterion"),
+        (
+            "- **Risks:**\n  - A full disk breaks AC-3",
+            "dropped-criterion",
+        ),
+        ("3. Note each export in the log (AC-3)", ""),
+    ] {
+        assert_eq!(with_third(rest), expected, "{rest}");
+    }
+}
