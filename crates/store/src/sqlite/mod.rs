@@ -139,6 +139,9 @@ impl Log for SqliteLog {
         self.reader()
             .read(move |db| {
                 let head = queries::head(db, &query.stream)?;
+                if head <= query.after {
+                    return Ok((head, Vec::new()));
+                }
                 let records = queries::read(db, &query)?;
                 Ok((head, records))
             })
