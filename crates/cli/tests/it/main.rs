@@ -21,9 +21,9 @@ mod ops;
 mod pack;
 mod plans;
 mod remote;
-mod search;
 #[cfg(unix)]
 mod resumed;
+mod search;
 #[cfg(unix)]
 mod secrets;
 mod settings;
