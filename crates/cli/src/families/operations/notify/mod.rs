@@ -20,7 +20,9 @@ const USUAL_PAGE: &str = "http://127.0.0.1:4283";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
-Set these under [notify] in your own gate.toml, or where the server runs if there is one:
+Set these under [notify] in your own gate.toml, or where the server runs if there is one.
+
+Settings:
   command  A program and its arguments. It gets the message on its standard input, and
            NOTIFY_SUBJECT, NOTIFY_LINK and NOTIFY_REQUEST. It runs in the folder of your own
            gate.toml, where no agent may write.
