@@ -157,8 +157,12 @@ impl Request {
                 add(label, name);
             }
         }
-        for why in &self.uncovered {
-            add(say!(lang, "Why", "Pourquoi"), why);
+        // Of files, it would say only that each needs an approval.
+        let is_of_files = !self.grantable && !self.files().is_empty();
+        if !is_of_files {
+            for why in &self.uncovered {
+                add(say!(lang, "Why", "Pourquoi"), why);
+            }
         }
         for suggestion in &self.suggestions {
             let project = self.project_id.as_deref();
