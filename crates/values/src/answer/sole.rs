@@ -51,8 +51,10 @@ pub fn sole(text: &str) -> Result<Value, NotSole> {
         return Err(NotSole::Several);
     }
 
-    let after = after.trim();
-    if after.starts_with("```") || after.chars().all(|c| c == '.' || c == '`') {
+    // The fence marks the answer, even if the text after it quotes the same value.
+    let ends_a_fence = |after: &str| after.trim_start().starts_with("```");
+    let is_fenced = ends_a_fence(after) || found.iter().any(|(_, after)| ends_a_fence(after));
+    if is_fenced || after.trim().chars().all(|c| c == '.' || c == '`') {
         Ok(value)
     } else {
         Err(NotSole::Continued)
