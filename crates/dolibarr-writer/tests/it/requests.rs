@@ -53,10 +53,11 @@ async fn a_line_with_tax_is_added_by_itself_and_text_stays_text() {
 
 #[tokio::test]
 async fn with_no_zone_a_date_is_that_day_from_utc_minus_10_to_plus_13() {
-    let outcome = dry_run(&Server::start([]), fee("1970-01-02", 1)).await;
+    let outcome = dry_run(&Server::start([]), fee("2026-03-15", 1)).await;
+    let expected: gate_core::Timestamp = "2026-03-15T10:00:00Z".parse().unwrap();
     assert_eq!(
         outcome.writes[0].body["date"],
-        ((24 + 10) * 3600).to_string()
+        expected.as_second().to_string()
     );
 }
 
