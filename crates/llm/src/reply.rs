@@ -44,6 +44,8 @@ impl Reply {
                 return Err("it calls several tools".to_owned());
             }
             text = arguments_of(call);
+        } else if finish_reason == Some("tool_calls") {
+            return Err("it ends in a tool call, and holds none".to_owned());
         }
 
         // A model may spend all of its tokens on thinking.

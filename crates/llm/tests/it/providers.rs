@@ -86,6 +86,10 @@ fn what_is_not_known_to_be_whole_is_an_error() {
         assert!(error.contains(cause), "{error}");
     }
 
+    let announcement = json!({"content": "Calling.", "tool_calls": []});
+    let error = text_of(announcement, "tool_calls".into()).unwrap_err();
+    assert!(error.contains("holds none"), "{error}");
+
     let out_of_tokens = ask(&Chat::new(serve(vec![said("", "model_length")]).0));
     assert!(out_of_tokens.unwrap().is_cut_short);
 }
