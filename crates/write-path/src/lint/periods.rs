@@ -10,7 +10,7 @@ use super::{
     rules::{CLOSED_PERIOD, RECONCILED_PERIOD},
 };
 use crate::{
-    cell,
+    cell::{self, Cells},
     manifest::{Action, Step},
 };
 
@@ -27,18 +27,13 @@ pub(super) fn check(linter: &mut Linter<'_, '_, '_>) {
 
     let reconciled = last_reconciled_days(linter);
     for (step, action) in books.unsent() {
-        let (dated, line) = match action {
-            Action::Pay { payment, bank, .. } | Action::PaySalary { payment, bank, .. } => {
-                (payment, bank)
-            }
-            Action::BankEntry { line, .. } | Action::Transfer { from: line, .. } => (line, line),
-            Action::CreateSalary(_, salary) => {
-                if let Ok(end) = salary.text("end").parse() {
-                    is_open(linter, step, end);
-                }
-                continue;
-            }
-            _ => continue,
+        if let Action::CreateSalary(_, salary) = action
+            && let Ok(end) = salary.text("end").parse()
+        {
+            is_open(linter, step, end);
+        }
+        let Some((dated, line)) = movement(action) else {
+            continue;
         };
 
         let day = linter.day(dated);
@@ -53,6 +48,17 @@ pub(super) fn check(linter: &mut Linter<'_, '_, '_>) {
             );
             linter.raise(&RECONCILED_PERIOD, step, "", what);
         }
+    }
+}
+
+/// Of an action that moves money, the cells that have its date, and those of its bank line.
+pub(super) fn movement<'a, 'p>(action: &'a Action<'p>) -> Option<(&'a Cells<'p>, &'a Cells<'p>)> {
+    match action {
+        Action::Pay { payment, bank, .. } | Action::PaySalary { payment, bank, .. } => {
+            Some((payment, bank))
+        }
+        Action::BankEntry { line, .. } | Action::Transfer { from: line, .. } => Some((line, line)),
+        _ => None,
     }
 }
 

@@ -3,8 +3,7 @@
 use gate_core::say;
 use jiff::{ToSpan, civil::Date};
 
-use super::{Linter, rules::UNLIKELY_DATE};
-use crate::manifest::Action;
+use super::{Linter, periods::movement, rules::UNLIKELY_DATE};
 
 pub(super) fn check(linter: &mut Linter<'_, '_, '_>) {
     let books = linter.books;
@@ -23,12 +22,9 @@ pub(super) fn check(linter: &mut Linter<'_, '_, '_>) {
         }
     }
     for (step, action) in books.unsent() {
-        let cells = match action {
-            Action::Pay { payment, .. } | Action::PaySalary { payment, .. } => payment,
-            Action::BankEntry { line, .. } | Action::Transfer { from: line, .. } => line,
-            _ => continue,
-        };
-        dated.push((step, linter.day(cells)));
+        if let Some((cells, _)) = movement(action) {
+            dated.push((step, linter.day(cells)));
+        }
     }
 
     for (step, day) in dated {
