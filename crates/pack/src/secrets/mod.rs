@@ -30,7 +30,7 @@ pub(crate) fn mask(secrets: &Secrets, entry: &mut Entry) {
 }
 
 pub(crate) fn are_in_workbook(secrets: &Secrets, bytes: &[u8]) -> bool {
-    let sheets = table::sheets(bytes).unwrap_or_default();
+    let sheets = table::all_sheets(bytes).unwrap_or_default();
     sheets.iter().any(|sheet| {
         let lines: Vec<String> = sheet.rows.iter().map(tab_separated).collect();
         !secrets.find(&lines.join("\n")).is_empty()
@@ -57,4 +57,52 @@ fn tab_separated(row: &table::Row) -> String {
         .map(|cell| cell.replace(['\t', '\n'], " "))
         .collect();
     cells.join("\t")
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Cursor, Write};
+
+    use gate_secrets::{Reading, Secrets};
+    use zip::{ZipWriter, write::SimpleFileOptions};
+
+    /// A workbook whose one sheet is hidden, and has this text in a cell.
+    fn hiding(text: &str) -> Vec<u8> {
+        const KINDS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
+        let link = |kind, to| {
+            format!(
+                r#"<Relationships><Relationship Id="r" Type="{KINDS}/{kind}" Target="{to}"/></Relationships>"#
+            )
+        };
+        let book = format!(
+            r#"<workbook xmlns:r="{KINDS}"><sheets><sheet name="A" sheetId="1" state="hidden" r:id="r"/></sheets></workbook>"#
+        );
+        let sheet = format!(
+            r#"<worksheet><sheetData><row r="1"><c r="A1" t="inlineStr"><is><t>{text}</t></is></c></row></sheetData></worksheet>"#
+        );
+
+        let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+        for (name, content) in [
+            ("_rels/.rels", link("officeDocument", "xl/workbook.xml")),
+            ("xl/_rels/workbook.xml.rels", link("worksheet", "sheet.xml")),
+            ("xl/workbook.xml", book),
+            ("xl/sheet.xml", sheet),
+        ] {
+            archive
+                .start_file(name, SimpleFileOptions::default())
+                .unwrap();
+            archive.write_all(content.as_bytes()).unwrap();
+        }
+        archive.finish().unwrap().into_inner()
+    }
+
+    #[test]
+    fn a_hidden_sheet_is_searched() {
+        let secrets = Secrets::new(Reading::Document);
+        assert!(super::are_in_workbook(
+            &secrets,
+            &hiding("password=hunter22")
+        ));
+        assert!(!super::are_in_workbook(&secrets, &hiding("Rent for March")));
+    }
 }

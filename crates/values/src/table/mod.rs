@@ -4,7 +4,7 @@ mod delimited;
 mod workbook;
 
 pub use delimited::{delimiters, rows};
-pub use workbook::{Sheet, sheets};
+pub use workbook::{Sheet, all_sheets, sheets};
 
 /// The most cells in a file, empty ones included.
 pub const MOST_CELLS: usize = 4_000_000;

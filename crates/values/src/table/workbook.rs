@@ -11,7 +11,7 @@ use super::{MOST_CELLS, MOST_UNPACKED, Row, TableError, damaged};
 /// The serial number of 10000-01-01, the first day that Excel cannot show.
 const END_OF_DAYS: f64 = 2_958_466.0;
 
-/// A visible sheet of a workbook.
+/// A sheet of a workbook.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Sheet {
@@ -27,6 +27,18 @@ pub struct Sheet {
 /// has exactly three decimals, which could be taken for thousands. A formula gives its saved
 /// result.
 pub fn sheets(bytes: &[u8]) -> Result<Vec<Sheet>, TableError> {
+    read_sheets(bytes, |visibility| visibility == SheetVisible::Visible)
+}
+
+/// As [`sheets`], with the hidden ones too: all that whoever gets the file can read.
+pub fn all_sheets(bytes: &[u8]) -> Result<Vec<Sheet>, TableError> {
+    read_sheets(bytes, |_| true)
+}
+
+fn read_sheets(
+    bytes: &[u8],
+    is_wanted: fn(SheetVisible) -> bool,
+) -> Result<Vec<Sheet>, TableError> {
     check_unpacked_size(bytes)?;
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
     let listed = workbook.sheets_metadata().to_vec();
@@ -34,7 +46,7 @@ pub fn sheets(bytes: &[u8]) -> Result<Vec<Sheet>, TableError> {
     let mut usage = Usage::default();
     let mut sheets = Vec::new();
     for sheet in listed {
-        if sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible {
+        if sheet.typ == SheetType::WorkSheet && is_wanted(sheet.visible) {
             let rows = read_rows(&mut workbook, &sheet.name, &mut usage)?;
             sheets.push(Sheet {
                 name: sheet.name,
